@@ -1,0 +1,1 @@
+"""A CI quality gate for LLM prompts."""

@@ -1,0 +1,1 @@
+"""Events, comment, check and sign-off."""

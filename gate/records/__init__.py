@@ -1,0 +1,1 @@
+"""Data only: what the other packages hand to each other."""

@@ -1,0 +1,60 @@
+"""What an answer is held to: checks, and the criteria that a judge scores."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from gate.records.base import Record
+
+Strength = Literal["exact", "semantic", "presence"]
+CheckSource = Literal[
+    "expected", "must_contain", "must_not_contain", "checks", "criteria", "red_lines", "answer"
+]
+CheckKind = Literal[
+    "equals",
+    "contains",
+    "contains_any",
+    "contains_all",
+    "starts_with",
+    "ends_with",
+    "regex",
+    "length",
+    "number",
+    "edit_distance",
+    "valid_json",
+    "json_schema",
+    "json_path",
+    "no_placeholder",
+    "no_secret",
+    "no_prompt_leak",
+    "latency",
+    "cost",
+    "tool_called",
+    "tool_order",
+    "tool_argument",
+    "python",
+    "similar",
+    "supported_claims",
+    "present",
+]
+
+
+class Check(Record):
+    kind: CheckKind
+    source: CheckSource = "checks"
+    negated: bool = False
+    value: JsonValue = None
+    ignore_case: bool = False
+    tolerance: float = 0
+    minimum: float | None = None
+    maximum: float | None = None
+    path: str | None = None
+    tool: str | None = None
+    # Files that a check names are read into it, so that editing one is editing the check.
+    code: str | None = None
+
+
+class Criterion(Record):
+    name: str
+    rubric: str
+    weight: float = 1

@@ -1,0 +1,1 @@
+"""Draw samples: concurrency, cache and spending caps."""

@@ -1,0 +1,1 @@
+"""Read config, cases and prompts from a file source."""

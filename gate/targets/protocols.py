@@ -1,0 +1,45 @@
+"""What targets and judges are handed, and what a target offers."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Protocol
+
+from gate.records.answer import Answer, Fault, Request
+from gate.records.case import Case
+from gate.records.target import ModelSpec
+
+
+class Caller(Protocol):
+    """The one way to a model, with its cache, retries and caps.
+
+    `label` tells the repeats of one request apart: the same request and label is paid for once.
+    `account` names who is charged in the report.
+    """
+
+    async def call(
+        self,
+        model: ModelSpec,
+        request: Request,
+        *,
+        label: str,
+        account: str,
+        usable: Callable[[Answer], bool] | None = None,
+    ) -> Answer | Fault:
+        """An answer that `usable` refuses is returned, but not cached."""
+
+    async def remember(
+        self,
+        key: str,
+        produce: Callable[[], Awaitable[Answer | Fault]],
+        *,
+        label: str,
+        account: str,
+    ) -> Answer | Fault:
+        """Cache and count an answer that is not a model's. `key` covers all that can change it."""
+
+    async def embed(
+        self, model: ModelSpec, texts: Sequence[str], *, account: str
+    ) -> list[list[float]] | Fault: ...
+
+
+class Target(Protocol):
+    async def answer(self, case: Case, request: Request, *, label: str) -> Answer | Fault: ...

@@ -1,0 +1,1 @@
+"""From samples and policy to findings, and to what to sample next. No I/O."""
