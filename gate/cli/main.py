@@ -45,7 +45,7 @@ class Gate(click.Group):
             )
             code = GateError.exit_code
         click.echo(Masker(os.environ).mask(message), err=True)
-        ctx.exit(code)
+        raise click.exceptions.Exit(code)
 
 
 @click.group(cls=Gate, context_settings={"help_option_names": ["-h", "--help"]})
