@@ -1,0 +1,51 @@
+PYTHON ?= python3
+TOOLS := .testbed
+
+.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks
+
+help:
+	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
+
+test: .venv/installed ## Set up, then run the quick tests
+	@sh testbed/system-packages.sh tests
+	.venv/bin/pytest -n auto
+
+lint: .venv/installed ## Check style and types
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+demo: .venv-local/installed ## Gate two prompt changes on a real local model; needs no key
+	.venv-local/bin/python demo/pull_requests.py
+
+monitor-demo: .venv/installed ## Watch made-up production traffic drift
+	.venv/bin/python demo/monitor.py
+
+testbed-tools: $(TOOLS)/node_modules/installed $(TOOLS)/conda/installed $(TOOLS)/venv/installed ## Install the outside tools of the testbed
+
+.venv/installed: pyproject.toml
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip --version >/dev/null 2>&1 || .venv/bin/python -m ensurepip
+	.venv/bin/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+# PyTorch is large, so it stays out of the environment that the quick tests use.
+.venv-local/installed: pyproject.toml
+	test -x .venv-local/bin/python || $(PYTHON) -m venv .venv-local
+	.venv-local/bin/python -m pip install --quiet torch==2.13.0 --editable '.[local]'
+	touch $@
+
+$(TOOLS)/node_modules/installed:
+	npm install --prefix $(TOOLS) --ignore-scripts --no-audit --no-fund --silent \
+		@octokit/openapi@24.0.0 emulate@0.12.2
+	touch $@
+
+$(TOOLS)/conda/installed:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(TOOLS)/conda" --channel conda-forge \
+		actionlint 'nodejs>=24' 'llama.cpp=*=cpu*'
+	touch $@
+
+$(TOOLS)/venv/installed:
+	$(PYTHON) -m venv $(TOOLS)/venv
+	$(TOOLS)/venv/bin/python -m pip install --quiet zizmor check-jsonschema
+	touch $@
