@@ -19,10 +19,12 @@ CheckKind = Literal[
     "ends_with",
     "regex",
     "length",
+    "word_count",
     "number",
     "edit_distance",
     "valid_json",
     "json_schema",
+    "contains_json",
     "json_path",
     "no_placeholder",
     "no_secret",
@@ -32,9 +34,11 @@ CheckKind = Literal[
     "tool_called",
     "tool_order",
     "tool_argument",
+    "valid_tool_calls",
     "python",
     "similar",
     "supported_claims",
+    "rubric",
     "present",
 ]
 
@@ -45,6 +49,8 @@ class Check(Record):
     negated: bool = False
     value: JsonValue = None
     ignore_case: bool = False
+    # For `equals`, `starts_with` and `ends_with`: white space around the answer counts.
+    keep_space: bool = False
     tolerance: float = 0
     minimum: float | None = None
     maximum: float | None = None
