@@ -1,0 +1,97 @@
+"""Red lines: what no full run of the subject may do, even once."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from gate.records.comparison import Terms
+from gate.records.finding import Finding
+from gate.records.policy import FULL_RUNS, Policy
+from gate.records.sample import NO_PROMPT, Sample, Score
+from gate.verdict.history import History, scores_of
+from gate.verdict.wording import cases_named, sentence
+
+
+class Breach(NamedTuple):
+    rule: Literal["critical", "check", "claim"]
+    check: str = ""
+
+
+def breaches(history: History, scores: Sequence[Score], policy: Policy) -> set[Breach]:
+    found = set()
+    for score in scores:
+        if history.case.critical and not score.passed:
+            found.add(Breach("critical"))
+        for check in score.checks:
+            if check.source == "red_lines" and not check.passed and check.strength != "presence":
+                found.add(Breach("check", check.name))
+            if policy.risk == "S" and not all(claim.supported for claim in check.claims):
+                found.add(Breach("claim"))
+    return found
+
+
+def reference_draws_wanted(history: History, policy: Policy, terms: Terms) -> int:
+    """How often to re-ask the reference, to tell whether the case's breaches are inherited."""
+    if not _can_inherit(terms):
+        return 0
+    crossed = breaches(history, scores_of(history.runs), policy)
+    if not crossed:
+        return 0
+    current = _current_reference(history)
+    if crossed <= breaches(history, scores_of(current), policy):
+        return 0
+    asked_again = sum(sample.draw.phase == "confirm" for sample in current)
+    return max(0, FULL_RUNS[terms.mode] - asked_again)
+
+
+def red_line_findings(
+    histories: Sequence[History], policy: Policy, terms: Terms
+) -> Iterator[Finding]:
+    groups: dict[tuple[Breach, bool | None], list[History]] = {}
+    for history in histories:
+        crossed = breaches(history, scores_of(history.runs), policy)
+        if not crossed:
+            continue
+        theirs = scores_of(_current_reference(history)) if _can_inherit(terms) else []
+        old = breaches(history, theirs, policy)
+        for breach in sorted(crossed):
+            groups.setdefault((breach, breach in old if theirs else None), []).append(history)
+    # New breaches lead, since the first finding is the banner.
+    for (breach, inherited), group in sorted(groups.items(), key=lambda item: item[0][1] is True):
+        ids = [history.case.id for history in group]
+        categories = {history.case.category for history in group}
+        yield Finding(
+            kind="unsupported_claim" if breach.rule == "claim" else "red_line",
+            level="fail",
+            message=sentence(_what(breach, ids) + _whose(inherited, terms)),
+            category=categories.pop() if len(categories) == 1 else None,
+            case_ids=tuple(ids),
+            reference=terms.reference,
+            inherited=inherited,
+        )
+
+
+def _can_inherit(terms: Terms) -> bool:
+    return terms.reference not in (None, NO_PROMPT)
+
+
+def _current_reference(history: History) -> list[Sample]:
+    """The reference's samples, without those that an earlier model may have given."""
+    return [s for s in history.reference if s.draw.phase == "confirm" or not history.outdated]
+
+
+def _what(breach: Breach, ids: Sequence[str]) -> str:
+    if breach.rule == "critical":
+        return f"{cases_named(ids, 'critical case')} failed"
+    if breach.rule == "claim":
+        return f"{cases_named(ids)} got an answer with an unsupported claim, which risk S forbids"
+    return f"{cases_named(ids)} crossed the red line: {breach.check}"
+
+
+def _whose(inherited: bool | None, terms: Terms) -> str:
+    if not _can_inherit(terms):
+        return ""
+    if inherited is None:
+        return f"; the {terms.reference} could not be asked whether this is new"
+    if inherited:
+        return f"; this is inherited, as the {terms.reference} does it too"
+    return f"; this is new, as the {terms.reference} did not when asked again"

@@ -1,0 +1,40 @@
+"""The parts of a suite that have a threshold: each category, and the whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gate.records.case import Case
+from gate.records.policy import Thresholds
+
+# The chance, for a whole suite, of confirming a drop when no case got worse.
+FALSE_ALARMS = 0.01
+# Rounding must not push a drop that is exactly at a threshold beyond it.
+EPSILON = 1e-9
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scope:
+    # None for the whole suite.
+    category: str | None
+    members: NDArray[np.intp]
+    threshold: float
+    alpha: float
+
+
+def make_scopes(cases: Sequence[Case], thresholds: Thresholds) -> list[Scope]:
+    """The categories in the order of the dataset, then the whole suite."""
+    members: dict[str, list[int]] = {}
+    for index, case in enumerate(cases):
+        members.setdefault(case.category, []).append(index)
+    # A lone category and the whole suite are one test, so they need not split the budget.
+    half = FALSE_ALARMS if len(members) == 1 else FALSE_ALARMS / 2
+    return [
+        *(
+            Scope(name, np.array(indices), thresholds.of(name), half / len(members))
+            for name, indices in members.items()
+        ),
+        Scope(None, np.arange(len(cases)), thresholds.overall, half),
+    ]

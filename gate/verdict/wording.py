@@ -1,0 +1,42 @@
+"""Phrases that findings share."""
+
+from collections.abc import Sequence
+
+_NAMED, _LONGEST_NAME = 3, 60
+
+
+def percent(share: float) -> str:
+    return f"{round(share * 100, 1):g}%"
+
+
+def points(difference: float) -> str:
+    size = round(abs(difference) * 100, 1)
+    return f"{size:g} point{'' if size == 1 else 's'}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(name: str) -> str:
+    return f'"{name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"}"'
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = [quoted(name) for name in names[:_NAMED]]
+    if len(names) > _NAMED:
+        shown.append(f"{len(names) - _NAMED:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def cases_named(ids: Sequence[str], noun: str = "case") -> str:
+    """Such as `case "a"` or `2 cases ("a" and "b")`."""
+    return f"{noun} {listed(ids)}" if len(ids) == 1 else f"{count(len(ids), noun)} ({listed(ids)})"
+
+
+def scope_name(category: str | None) -> str:
+    return "the whole suite" if category is None else f"category {quoted(category)}"
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:].rstrip('.')}."
