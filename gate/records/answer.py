@@ -7,6 +7,9 @@ from pydantic import JsonValue
 
 from gate.records.target import ToolSpec
 
+# The tool that a model calls to choose a skill on a trigger case.
+SKILL_TOOL = "use_skill"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolCall:
@@ -18,6 +21,8 @@ class ToolCall:
     is_error: bool = False
     simulated: bool = False
     seconds: float = 0
+    # JSON that the provider wants back with the result, such as signed reasoning.
+    echo: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,8 @@ from pydantic import Field, JsonValue
 
 from gate.records.base import Record
 
+DEFAULT_TIMEOUT = 120
+
 
 class Price(Record):
     """US dollars per million tokens."""
@@ -21,7 +23,7 @@ class ModelSpec(Record):
     api_key_env: str | None = None
     params: dict[str, JsonValue] = Field(default_factory=dict)
     price: Price | None = None
-    timeout: float = Field(default=120, gt=0)
+    timeout: float = Field(default=DEFAULT_TIMEOUT, gt=0)
 
 
 class ProgramSpec(Record):
@@ -33,7 +35,7 @@ class ProgramSpec(Record):
     # Where the base's deployment answers; `url` is the change's.
     baseline_url: str | None = None
     api_key_env: str | None = None
-    timeout: float = Field(default=120, gt=0)
+    timeout: float = Field(default=DEFAULT_TIMEOUT, gt=0)
 
 
 class McpServerSpec(Record):

@@ -36,6 +36,19 @@ class Caller(Protocol):
     ) -> Answer | Fault:
         """Cache and count an answer that is not a model's. `key` covers all that can change it."""
 
+    async def remember_transcript(
+        self,
+        key: str,
+        produce: Callable[[], Awaitable[Answer | Fault]],
+        *,
+        label: str,
+        account: str,
+    ) -> Answer | Fault:
+        """Cache an answer put together from `call`s, which have been counted already."""
+
+    def identify(self, model: ModelSpec) -> str:
+        """A digest of all about a model that can change its answers, its endpoint included."""
+
     async def embed(
         self, model: ModelSpec, texts: Sequence[str], *, account: str
     ) -> list[list[float]] | Fault: ...
