@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from gate.records.case import Case
 from gate.records.comparison import Terms
 from gate.records.finding import Finding
 from gate.records.policy import FULL_RUNS, Policy
@@ -16,15 +17,19 @@ class Breach(NamedTuple):
     check: str = ""
 
 
-def breaches(history: History, scores: Sequence[Score], policy: Policy) -> set[Breach]:
+def crosses_red_line(case: Case, score: Score, policy: Policy | None = None) -> bool:
+    return bool(breaches(case, [score], policy))
+
+
+def breaches(case: Case, scores: Sequence[Score], policy: Policy | None) -> set[Breach]:
     found = set()
     for score in scores:
-        if history.case.critical and not score.passed:
+        if case.critical and not score.passed:
             found.add(Breach("critical"))
         for check in score.checks:
             if check.source == "red_lines" and not check.passed and check.strength != "presence":
                 found.add(Breach("check", check.name))
-            if policy.risk == "S" and not all(claim.supported for claim in check.claims):
+            if policy and policy.risk == "S" and not all(claim.supported for claim in check.claims):
                 found.add(Breach("claim"))
     return found
 
@@ -33,11 +38,11 @@ def reference_draws_wanted(history: History, policy: Policy, terms: Terms) -> in
     """How often to re-ask the reference, to tell whether the case's breaches are inherited."""
     if not _can_inherit(terms):
         return 0
-    crossed = breaches(history, scores_of(history.runs), policy)
+    crossed = breaches(history.case, scores_of(history.runs), policy)
     if not crossed:
         return 0
     current = _current_reference(history)
-    if crossed <= breaches(history, scores_of(current), policy):
+    if crossed <= breaches(history.case, scores_of(current), policy):
         return 0
     asked_again = sum(sample.draw.phase == "confirm" for sample in current)
     return max(0, FULL_RUNS[terms.mode] - asked_again)
@@ -48,11 +53,11 @@ def red_line_findings(
 ) -> Iterator[Finding]:
     groups: dict[tuple[Breach, bool | None], list[History]] = {}
     for history in histories:
-        crossed = breaches(history, scores_of(history.runs), policy)
+        crossed = breaches(history.case, scores_of(history.runs), policy)
         if not crossed:
             continue
         theirs = scores_of(_current_reference(history)) if _can_inherit(terms) else []
-        old = breaches(history, theirs, policy)
+        old = breaches(history.case, theirs, policy)
         for breach in sorted(crossed):
             groups.setdefault((breach, breach in old if theirs else None), []).append(history)
     # New breaches lead, since the first finding is the banner.
