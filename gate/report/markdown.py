@@ -1,0 +1,85 @@
+"""The report as a pull-request comment, within a limit of bytes."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from gate.records.answer import Answer
+from gate.records.result import Result
+from gate.report import suites, wording
+from gate.report.environment import markdown_environment
+from gate.report.escaping import shorten
+from gate.report.evidence import tool_step
+
+
+class Room(NamedTuple):
+    """How many of each thing are shown, and how many characters of each text."""
+
+    suites: int
+    rows: int
+    findings: int
+    cases: int
+    answer: int
+    sentence: int
+    patch: int
+
+
+# A report that is too long is rendered again with less room, so nothing is ever cut open.
+_ROOMS = (
+    Room(suites=20, rows=40, findings=20, cases=20, answer=1200, sentence=500, patch=8000),
+    Room(suites=10, rows=40, findings=20, cases=10, answer=600, sentence=400, patch=8000),
+    Room(suites=6, rows=25, findings=15, cases=5, answer=400, sentence=300, patch=4000),
+    Room(suites=4, rows=15, findings=10, cases=3, answer=250, sentence=250, patch=2000),
+    Room(suites=2, rows=10, findings=8, cases=2, answer=150, sentence=200, patch=1000),
+    Room(suites=1, rows=5, findings=4, cases=1, answer=100, sentence=150, patch=500),
+    Room(suites=0, rows=3, findings=2, cases=0, answer=0, sentence=120, patch=0),
+)
+_ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌", "unknown": "❔", "plain": "▫️"}
+_ALERTS = {"good": "TIP", "warn": "WARNING", "bad": "CAUTION", "unknown": "IMPORTANT"}
+_MOST_TOOL_STEPS = 8
+
+
+def render_markdown(
+    result: Result, *, limit: int = 64_000, sign_off_line: bool = False, run_url: str | None = None
+) -> str:
+    """At most `limit` bytes of UTF-8."""
+    template = markdown_environment().get_template("comment.md.j2")
+    tone = wording.VERDICTS[result.verdict].tone
+    context = {
+        "result": result,
+        "findings": wording.Findings(result),
+        "views": suites.suite_views(result),
+        "wording": wording,
+        "suites": suites,
+        "icons": _ICONS,
+        "icon": _ICONS[tone],
+        "alert": _ALERTS["warn" if result.signed_off else tone],
+        "sign_off_line": sign_off_line,
+        "run_url": run_url,
+        "address": _address,
+        "transcript": _transcript,
+    }
+    for room in _ROOMS:
+        text = template.render(context, room=room).strip("\n") + "\n"
+        if len(text.encode()) <= limit:
+            return text
+    return wording.headline(result)[:limit]
+
+
+def _address(url: str) -> Markup:
+    """The target of a link. Anything but a web address links nowhere."""
+    return Markup(quote(url, safe=":/?#=&%@+,", errors="replace") * bool(re.match("https?:", url)))
+
+
+def _transcript(answer: Answer, length: int) -> str:
+    calls = answer.tool_calls
+    lines = [
+        f"{number}. {shorten(tool_step(call), length // 3)}"
+        for number, call in enumerate(calls[:_MOST_TOOL_STEPS], 1)
+    ]
+    if len(calls) > _MOST_TOOL_STEPS:
+        lines.append(f"… and {len(calls) - _MOST_TOOL_STEPS:,} more tool calls")
+    text = shorten(answer.text.strip(), length) or "(no text)"
+    return "\n".join([*lines, "", text]) if lines else text

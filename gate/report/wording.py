@@ -1,0 +1,144 @@
+"""What every report says about a run as a whole."""
+
+from typing import Literal, NamedTuple
+
+from gate.records.comparison import ScopeStatus
+from gate.records.finding import Finding, Level, Verdict
+from gate.records.result import Result, Revision, Spend
+from gate.report.figures import count, duration, money
+
+Tone = Literal["good", "warn", "bad", "unknown", "plain"]
+
+
+class Label(NamedTuple):
+    text: str
+    tone: Tone
+
+
+VERDICTS: dict[Verdict, Label] = {
+    "pass": Label("PASS", "good"),
+    "conditional": Label("CONDITIONAL PASS", "warn"),
+    "fail": Label("FAIL", "bad"),
+    "inconclusive": Label("INCONCLUSIVE", "unknown"),
+}
+LEVELS: dict[Level, Label] = {
+    "fail": Label("fail", "bad"),
+    "inconclusive": Label("inconclusive", "unknown"),
+    "conditional": Label("conditional", "warn"),
+    "remark": Label("remark", "plain"),
+    "advice": Label("advice", "plain"),
+}
+# Worst first.
+STATUSES: dict[ScopeStatus, Label] = {
+    "regressed": Label("regressed", "bad"),
+    "incomplete": Label("incomplete", "unknown"),
+    "unconfirmed": Label("unconfirmed drop", "warn"),
+    "slipped": Label("slipped", "warn"),
+    "improved": Label("improved", "good"),
+    "held": Label("held", "good"),
+    "no_reference": Label("no baseline", "plain"),
+}
+DECIDING: tuple[Level, ...] = ("fail", "inconclusive", "conditional")
+
+
+def headline(result: Result) -> str:
+    qualifiers = (
+        ("signed off", result.signed_off),
+        ("partial run", result.partial),
+        ("report only", not result.enforce),
+    )
+    held = ", ".join(name for name, holds in qualifiers if holds)
+    return VERDICTS[result.verdict].text + (f" ({held})" if held else "")
+
+
+def notices(result: Result) -> list[str]:
+    """What a reader must know before trusting the verdict."""
+    said = []
+    if result.partial:
+        said.append(f"This run is partial ({result.partial}) and cannot stand in for the gate.")
+    if not result.enforce:
+        said.append("Report only: enforce is off, so this verdict blocks nothing.")
+    sides = [comparison.subject for suite in result.suites for comparison in suite.comparisons]
+    if any(side.simulated_tools for side in sides):
+        said.append("Tools were simulated: their replies came from the cases.")
+    return said
+
+
+def next_step(result: Result) -> str:
+    if result.partial:
+        return "Run the whole gate before you merge."
+    if result.signed_off:
+        return "A maintainer accepted the findings, so the gate lets this change merge."
+    if result.verdict == "pass":
+        return "The gate has no objection to merging."
+    if result.verdict == "inconclusive":
+        return "Nothing was decided. Remove the cause and run the gate again."
+    if result.verdict == "conditional":
+        if result.exit_code:
+            return "This cannot merge until a maintainer signs off."
+        return "This can merge, but read the findings first."
+    if any(suite.blame and suite.blame.causes for suite in result.suites):
+        return "Do not merge yet: revert or rework the lines that caused it."
+    return "Do not merge yet: mend what broke and run the gate again."
+
+
+def sign_off_command(result: Result, *, as_comment: bool) -> str:
+    if as_comment:
+        return f"/gate accept {result.fingerprint} <reason and fix date>"
+    command = result.reproduce or "gate run"
+    return f'{command} --accept {result.fingerprint} --reason "<reason and fix date>"'
+
+
+def revision(side: Revision) -> str:
+    commit = (side.commit or "")[:7]
+    details = [commit] if commit and not side.name.startswith(commit) else []
+    if side.uncommitted_changes:
+        details.append("uncommitted changes")
+    name = commit if side.name == side.commit else side.name
+    return f"{name} ({', '.join(details)})" if details else name
+
+
+def mode(result: Result) -> str:
+    return f"{result.mode} mode" + (", release run" if result.release else "")
+
+
+def total_spend(result: Result) -> Spend:
+    accounts = result.spend.values()
+    costs = [account.cost for account in accounts if account.cost is not None]
+    return Spend(
+        calls=sum(account.calls for account in accounts),
+        cached=sum(account.cached for account in accounts),
+        input_tokens=sum(account.input_tokens for account in accounts),
+        output_tokens=sum(account.output_tokens for account in accounts),
+        cost=sum(costs) if len(costs) == len(accounts) else None,
+    )
+
+
+def spending(result: Result) -> str:
+    total = total_spend(result)
+    parts = [count(total.calls, "call")]
+    if total.cached:
+        parts.append(f"{total.cached:,} from the cache")
+    if total.calls:
+        parts.append("cost unknown" if total.cost is None else money(total.cost))
+    return ", ".join([*parts, duration(result.seconds)])
+
+
+class Findings:
+    """A result's findings, grouped as the reports show them."""
+
+    def __init__(self, result: Result) -> None:
+        self._name_suites = len(result.suites) > 1
+        self.loosenings = [found for found in result.findings if found.kind == "loosening"]
+        others = [found for found in result.findings if found.kind != "loosening"]
+        self.deciding = [found for found in others if found.level in DECIDING]
+        # A warning about the judge qualifies every score, so it is never folded away.
+        self.advice = [f for f in others if f.level == "advice" and f.kind != "self_judging"]
+        self.remarks = [f for f in others if f.level == "remark" or f.kind == "self_judging"]
+        alone = self.deciding[0] if len(self.deciding) == 1 else None
+        repeats_reason = alone and not alone.accepted and alone.message in result.reason
+        self.beyond_reason = [] if repeats_reason else self.deciding
+
+    def text(self, finding: Finding) -> str:
+        suite = f"{finding.suite}: " if finding.suite and self._name_suites else ""
+        return f"{'(accepted) ' if finding.accepted else ''}{suite}{finding.message}"
