@@ -3,11 +3,19 @@
 import json
 import re
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+_Record = TypeVar("_Record", bound="BaseModel")
 
 MASK = "[masked secret]"
-_SECRET_NAME = re.compile(r"(^|[_-])(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|WEBHOOK(_URL)?)$", re.I)
-# Shorter values, such as the "ollama" that local servers take as a key, are ordinary words.
-_SHORTEST_SECRET = 8
+_SECRET_NAME = re.compile(
+    r"(API|ACCESS|SECRET|PRIVATE)[_-]?KEY$|(TOKEN|SECRET|PASSWORD|WEBHOOK(_URL)?)$", re.I
+)
+# Masking a stand-in such as "ollama" or "password" would rewrite ordinary words in answers.
+_ORDINARY_WORD = re.compile(r".{0,7}|[A-Za-z][a-z]{0,14}")
 
 
 class Masker:
@@ -19,7 +27,7 @@ class Masker:
 
     def add(self, secret: str) -> None:
         secret = secret.strip()
-        if len(secret) >= _SHORTEST_SECRET and secret not in self._secrets:
+        if secret not in self._secrets and not _ORDINARY_WORD.fullmatch(secret):
             spellings = {secret, json.dumps(secret, ensure_ascii=False)[1:-1], *self._secrets}
             self._secrets = sorted(spellings, key=len, reverse=True)
 
@@ -28,3 +36,18 @@ class Masker:
         for secret in self._secrets:
             text = text.replace(secret, MASK)
         return text
+
+    def mask_record(self, record: _Record) -> _Record:
+        if not self._secrets:
+            return record
+        stored = record.model_dump_json()
+        if not any(secret in stored for secret in self._secrets):
+            return record
+        return record.model_validate(self._mask_strings(json.loads(stored)))
+
+    def _mask_strings(self, value: object) -> object:
+        if isinstance(value, dict):
+            return {self.mask(key): self._mask_strings(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._mask_strings(item) for item in value]
+        return self.mask(value) if isinstance(value, str) else value
