@@ -99,8 +99,8 @@ class Sampler:
         score = await self._scorer.score(case, answer, request)
         if isinstance(score, Fault):
             return Sample(draw=draw, answer=answer, fault=score)
-        watched = draw.variant == CANDIDATE and draw.phase == "screen"
-        watched         if self._session.stop_at_red_line and watched and crosses_red_line(case, score):= self._session.stop_at_red_line
+        full_run = draw.variant == CANDIDATE and draw.phase == "screen"
+        watched = full_run and self._session.stop_at_red_line
         if watched and crosses_red_line(case, score, self._policy):
             message = "The run stopped at the first crossed red line."
             self._session.stopped = Fault(kind="stopped", message=message, final=True)
