@@ -1,7 +1,7 @@
 PYTHON ?= python3
 TOOLS := .testbed
 
-.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks
+.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks lock
 
 help:
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -23,6 +23,16 @@ monitor-demo: .venv/installed ## Watch made-up production traffic drift
 
 testbed-tools: $(TOOLS)/node_modules/installed $(TOOLS)/conda/installed $(TOOLS)/venv/installed ## Install the outside tools of the testbed
 
+testbed: .venv-local/testbed-installed testbed-tools ## Test the image, real models and installs; needs root
+	@sh testbed/system-packages.sh testbed
+	GITHUB_OPENAPI="$(CURDIR)/$(TOOLS)/node_modules/@octokit/openapi/generated/api.github.com.json" \
+		.venv-local/bin/pytest testbed tests/github
+
+lock: $(TOOLS)/venv/installed ## Pin the image's dependencies anew
+	echo hatchling | $(TOOLS)/venv/bin/uv pip compile pyproject.toml - --quiet --extra mcp \
+		--python-version 3.11 --python-platform linux --generate-hashes --no-annotate \
+		--custom-compile-command 'make lock' --output-file requirements.lock
+
 .venv/installed: pyproject.toml
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip --version >/dev/null 2>&1 || .venv/bin/python -m ensurepip
@@ -33,6 +43,10 @@ testbed-tools: $(TOOLS)/node_modules/installed $(TOOLS)/conda/installed $(TOOLS)
 .venv-local/installed: pyproject.toml
 	test -x .venv-local/bin/python || $(PYTHON) -m venv .venv-local
 	.venv-local/bin/python -m pip install --quiet torch==2.13.0 --editable '.[local]'
+	touch $@
+
+.venv-local/testbed-installed: .venv-local/installed
+	.venv-local/bin/python -m pip install --quiet --editable '.[dev]' gguf
 	touch $@
 
 $(TOOLS)/node_modules/installed:
@@ -47,5 +61,5 @@ $(TOOLS)/conda/installed:
 
 $(TOOLS)/venv/installed:
 	$(PYTHON) -m venv $(TOOLS)/venv
-	$(TOOLS)/venv/bin/python -m pip install --quiet zizmor check-jsonschema
+	$(TOOLS)/venv/bin/python -m pip install --quiet zizmor check-jsonschema uv
 	touch $@
