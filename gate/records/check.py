@@ -36,6 +36,7 @@ CheckKind = Literal[
     "tool_argument",
     "valid_tool_calls",
     "python",
+    "javascript",
     "similar",
     "supported_claims",
     "rubric",

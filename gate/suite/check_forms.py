@@ -219,20 +219,37 @@ def _tool_argument(written: Written) -> Fields:
 
 
 def _python(written: Written) -> Fields:
-    reference = as_text(written.need("function"), written.name)
-    found = re.fullmatch(r"(.+\.py)(?:(?:::?|#)(\w+))?", reference)
-    if not found:
-        raise ValueError(f'"{reference}" names no function. Write python: checks.py:my_check.')
-    file, function = found[1], found[2] or "check"
-    code = written.read_file(file)
+    file, function, fields = _function(written, "py")
     try:
-        ast.parse(code)
+        ast.parse(fields["code"])
     except (SyntaxError, RecursionError) as error:
         raise ValueError(f"{file} is not valid Python: {error}. Mend it.") from error
-    if not re.search(rf"\b{function}\b", code):
+    function = function or "check"
+    if not re.search(rf"\b{function}\b", fields["code"]):
         raise ValueError(f'{file} has no function "{function}". Write python: {file}:its_name.')
-    fields = {"path": f"{file}:{function}", "code": code, **written.bounds(signed=True)}
-    return {**fields, "value": as_json(written.options.get("with"))}
+    return {**fields, "path": f"{file}:{function}"}
+
+
+def _javascript(written: Written) -> Fields:
+    file, function, fields = _function(written, "js|cjs|mjs")
+    return {**fields, "path": f"{file}:{function or 'default'}"}
+
+
+def _function(written: Written, suffixes: str) -> tuple[str, str | None, Fields]:
+    reference = as_text(written.need("function"), written.name)
+    found = re.fullmatch(rf"(.+\.(?:{suffixes}))(?:(?:::?|#)(\w+))?", reference)
+    if not found:
+        example = f"{written.name}: checks.{suffixes[:2]}:my_check"
+        raise ValueError(f'"{reference[:80]}" names no function in a file. Write {example}.')
+    fields = {"code": written.read_file(found[1]), "value": as_json(written.options.get("with"))}
+    return found[1], found[2], {**fields, **written.bounds(signed=True)}
+
+
+def _prompt_leak(written: Written) -> Fields:
+    file = written.options.get("file")
+    code = None if file is None else written.read_file(as_text(file, written.name))
+    words = written.options.get("words")
+    return {"code": code, "minimum": None if words is None else as_number(words, "words")}
 
 
 def _similar(written: Written) -> Fields:
@@ -281,7 +298,7 @@ FORMS: dict[CheckKind, Form] = {
     "json_path": Form(_at_path, ("path", *_VALUE_TESTS)),
     "no_placeholder": Form(_nothing),
     "no_secret": Form(_nothing),
-    "no_prompt_leak": Form(_nothing),
+    "no_prompt_leak": Form(_prompt_leak, ("file", "words")),
     "latency": Form(_latency, ("max",)),
     "cost": Form(_cost, ("max",)),
     "tool_called": Form(_tool_called, ("tool", "times", "min", "max", "arguments")),
@@ -289,6 +306,7 @@ FORMS: dict[CheckKind, Form] = {
     "tool_argument": Form(_tool_argument, ("tool", "path", *_VALUE_TESTS)),
     "valid_tool_calls": Form(_nothing),
     "python": Form(_python, ("function", "with", "min")),
+    "javascript": Form(_javascript, ("function", "with", "min")),
     "similar": Form(_similar, ("value", "min")),
     "supported_claims": Form(_claims, ("min",)),
     "rubric": Form(_rubric, ("value", "min")),

@@ -9,7 +9,7 @@ from typing import Any
 from gate.records.check import Check, CheckKind, CheckSource
 from gate.suite.check_criteria import parse_criteria
 from gate.suite.check_forms import AT_LEAST, AT_MOST, FORMS, Form, Written
-from gate.suite.check_traits import cannot_fail, needs_embedder, needs_judge, strength
+from gate.suite.check_traits import cannot_fail, needs_embedder, needs_judge, runs_code, strength
 from gate.suite.check_values import as_flag, read_cell
 from gate.suite.check_wording import describe
 
@@ -21,6 +21,7 @@ __all__ = [
     "needs_judge",
     "parse_checks",
     "parse_criteria",
+    "runs_code",
     "strength",
 ]
 
@@ -42,6 +43,14 @@ _SYNONYMS: dict[str, CheckKind] = {
     "no_placeholders": "no_placeholder",
     "no_secrets": "no_secret",
 }
+_VALUE_OPTIONAL = (
+    "contains_json",
+    "no_prompt_leak",
+    "present",
+    "similar",
+    "supported_claims",
+    "tool_called",
+)
 _OPTION_SYNONYMS = {
     "minimum": ("min",),
     "maximum": ("max",),
@@ -180,8 +189,7 @@ def _build(
 def _is_switch(kind: CheckKind, form: Form, value: object) -> bool:
     if value is None or not form.options:
         return value is not None
-    optional = ("contains_json", "supported_claims", "present", "tool_called", "similar")
-    return kind in optional and str(value).lower() in ("true", "false")
+    return kind in _VALUE_OPTIONAL and str(value).lower() in ("true", "false")
 
 
 def _own_options(name: str, form: Form, value: object) -> dict[str, object]:

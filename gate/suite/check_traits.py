@@ -22,6 +22,10 @@ def needs_embedder(check: Check) -> bool:
     return check.kind == "similar"
 
 
+def runs_code(check: Check) -> bool:
+    return check.kind in ("python", "javascript")
+
+
 def cannot_fail(check: Check) -> str | None:
     """Why no answer could fail this check, if that is so."""
     if check.negated:

@@ -32,6 +32,7 @@ _PHRASES = {
     "tool_argument": ("calls {tool} with {path}{tests}", "never calls {tool} with {path}{tests}"),
     "valid_tool_calls": ("makes valid tool calls", "does not make valid tool calls"),
     "python": ("passes {path}", "does not pass {path}"),
+    "javascript": ("passes {path}", "does not pass {path}"),
     "similar": ("is similar to {value} ({range})", "is not similar to {value} ({range})"),
     "supported_claims": ("makes only supported claims", "makes an unsupported claim"),
     "rubric": ("meets {value}", "does not meet {value}"),
