@@ -35,7 +35,7 @@ inputs:
 
 outputs:
   verdict:
-    description: pass, conditional, fail or inconclusive; error for bad config or input.
+    description: pass, conditional, fail or inconclusive.
   reason:
     description: The verdict's reason, in one sentence.
   signed-off:

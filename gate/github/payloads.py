@@ -101,6 +101,10 @@ class WorkflowRun(Payload):
     head_repository: Repo | None = None
 
 
+class Changes(Payload):
+    body: dict[str, str | None] = Field(default_factory=dict)
+
+
 class Event(Payload):
     action: str | None = None
     repository: Repo = Field(default_factory=Repo)
@@ -111,3 +115,11 @@ class Event(Payload):
     workflow_run: WorkflowRun | None = None
     before: Sha | None = None
     deleted: bool = False
+    changes: Changes = Field(default_factory=Changes)
+
+    @property
+    def former_body(self) -> str:
+        """What the comment said before it was edited or deleted."""
+        if self.action == "deleted" and self.comment:
+            return self.comment.body
+        return self.changes.body.get("from") or ""
