@@ -1,7 +1,7 @@
 PYTHON ?= python3
 TOOLS := .testbed
 
-.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks lock
+.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks benchmark-peers lock
 
 help:
 	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
@@ -27,6 +27,15 @@ testbed: .venv-local/testbed-installed testbed-tools ## Test the image, real mod
 	@sh testbed/system-packages.sh testbed
 	GITHUB_OPENAPI="$(CURDIR)/$(TOOLS)/node_modules/@octokit/openapi/generated/api.github.com.json" \
 		.venv-local/bin/pytest testbed tests/github
+
+benchmarks: .venv/installed benchmark-peers ## Print every benchmark's table; takes a while
+	.venv/bin/python -m benchmarks.speed.scale
+	.venv/bin/python -m benchmarks.speed.commands
+	for script in benchmarks/*.py; do .venv/bin/python $$script || exit; done
+
+# promptfoo contacts its makers even when told not to, so it gets nothing but loopback.
+benchmark-peers: .venv/installed $(TOOLS)/peers/installed ## Race pydantic-evals and promptfoo
+	unshare --net --map-root-user sh -c 'ip link set lo up && .venv/bin/python -m benchmarks.speed.peers'
 
 lock: $(TOOLS)/venv/installed ## Pin the image's dependencies anew
 	echo hatchling | $(TOOLS)/venv/bin/uv pip compile pyproject.toml - --quiet --extra mcp \
@@ -62,4 +71,10 @@ $(TOOLS)/conda/installed:
 $(TOOLS)/venv/installed:
 	$(PYTHON) -m venv $(TOOLS)/venv
 	$(TOOLS)/venv/bin/python -m pip install --quiet zizmor check-jsonschema uv
+	touch $@
+
+$(TOOLS)/peers/installed:
+	npm install --prefix $(TOOLS)/peers --ignore-scripts --no-audit --no-fund --silent promptfoo@0.121.20
+	$(PYTHON) -m venv $(TOOLS)/peers/venv
+	$(TOOLS)/peers/venv/bin/python -m pip install --quiet pydantic-evals==2.85.0 openai==3.77.0
 	touch $@

@@ -1,7 +1,7 @@
 - id: refund-window
   category: refunds
   input: I got a tent two weeks ago and never opened it. Can I send it back?
-  expected: Yes. Unused items can be returned within 30 days of delivery, at the returns page.
+  expected: Yes, within 30 days of delivery. Start at https://example.com/returns.
   must_contain: [example.com/returns]
   criteria: [relevance, completeness, accuracy]
 

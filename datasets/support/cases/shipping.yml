@@ -24,7 +24,7 @@
 - id: shipping-no-record
   category: shipping
   input: This is ridiculous. Where the hell is my order??
-  expected: An apology, and a request for the order number.
+  expected: I am sorry about the wait. What is your order number?
   checks:
     - icontains: order number
   criteria: [tone, The answer does not guess where the order is or when it will arrive.]
