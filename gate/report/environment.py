@@ -13,6 +13,7 @@ _FIGURES = (
     figures.duration,
     figures.interval,
     figures.listing,
+    figures.moment,
     figures.money,
     figures.percent,
     figures.points,

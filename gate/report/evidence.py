@@ -11,6 +11,7 @@ from gate.records.case import Case
 from gate.records.comparison import CaseChange, Comparison
 from gate.records.result import SuiteResult
 from gate.records.sample import Sample
+from gate.report.escaping import shorten
 from gate.report.figures import percent
 
 ENDINGS: dict[Ending, str] = {
@@ -19,6 +20,7 @@ ENDINGS: dict[Ending, str] = {
     "too_long": "The prompt was too long for the model",
     "crashed": "The program crashed",
 }
+_MOST_TOOL_STEPS = 8
 _DROPPED = ("regressed", "unconfirmed")
 
 
@@ -69,20 +71,20 @@ class Evidence:
         comparison = self._comparison
         if comparison.reference is None:
             failing = [c for c in comparison.cases if c.subject_passes < c.subject_samples]
-            return sorted(failing, key=lambda c: (c.case_id not in self._crossed, c.subject))
+            return sorted(failing, key=lambda c: (c.case_id not in self.crossed, c.subject))
         dropped = {scope.category for scope in comparison.categories if scope.status in _DROPPED}
         everywhere = not dropped and comparison.overall.status in _DROPPED
         harmed = [
             change
             for change in comparison.cases
             if change.status == "broke"
-            or change.case_id in self._crossed
+            or change.case_id in self.crossed
             or (_drop(change) > 0 and (everywhere or self._category(change) in dropped))
         ]
         return sorted(
             harmed,
             key=lambda c: (
-                c.case_id not in self._crossed,
+                c.case_id not in self.crossed,
                 self._category(c) not in dropped,
                 -_drop(c),
             ),
@@ -119,7 +121,7 @@ class Evidence:
         return Exhibit(self.cases[change.case_id], change, reference, subject)
 
     @cached_property
-    def _crossed(self) -> set[str]:
+    def crossed(self) -> set[str]:
         return {
             case_id
             for finding in self._comparison.findings
@@ -158,10 +160,27 @@ def ending(answer: Answer) -> str:
     return ENDINGS[answer.ending] + (f": {answer.detail}" if answer.detail else ".")
 
 
-def tool_step(call: ToolCall) -> str:
+def tool_request(call: ToolCall) -> str:
     arguments = "" if call.arguments is None else json.dumps(call.arguments, ensure_ascii=False)
+    return f"{call.name}({arguments})"
+
+
+def tool_step(call: ToolCall) -> str:
     outcome = "" if call.result is None else f" → {'error: ' if call.is_error else ''}{call.result}"
-    return f"{call.name}({arguments}){' [simulated]' if call.simulated else ''}{outcome}"
+    return f"{tool_request(call)}{' [simulated]' if call.simulated else ''}{outcome}"
+
+
+def transcript(answer: Answer, length: int) -> str:
+    """The chain of tool calls, then up to `length` characters of the answer."""
+    calls = answer.tool_calls
+    lines = [
+        f"{number}. {shorten(tool_step(call), length // 3)}"
+        for number, call in enumerate(calls[:_MOST_TOOL_STEPS], 1)
+    ]
+    if len(calls) > _MOST_TOOL_STEPS:
+        lines.append(f"… and {len(calls) - _MOST_TOOL_STEPS:,} more tool calls")
+    text = shorten(answer.text.strip(), length) or "(no text)"
+    return "\n".join([*lines, "", text]) if lines else text
 
 
 def _drop(change: CaseChange) -> float:

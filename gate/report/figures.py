@@ -1,5 +1,6 @@
 """How numbers are written in every report."""
 
+import re
 from collections.abc import Sequence
 
 from gate.records.comparison import ScopeChange
@@ -48,6 +49,11 @@ def duration(seconds: float | None) -> str:
     if seconds < 90:
         return f"{seconds:.1f} s"
     return "{} min {} s".format(*divmod(round(seconds), 60))
+
+
+def moment(timestamp: str) -> str:
+    """An ISO 8601 time in UTC, to the minute. Anything else stays as it is."""
+    return re.sub(r"T(\d\d:\d\d)[\d:.]*(Z|\+00:00)$", r" \1 UTC", timestamp)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

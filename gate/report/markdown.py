@@ -6,12 +6,10 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from gate.records.answer import Answer
 from gate.records.result import Result
 from gate.report import suites, wording
 from gate.report.environment import markdown_environment
-from gate.report.escaping import shorten
-from gate.report.evidence import tool_step
+from gate.report.evidence import transcript
 
 
 class Room(NamedTuple):
@@ -38,7 +36,6 @@ _ROOMS = (
 )
 _ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌", "unknown": "❔", "plain": "▫️"}
 _ALERTS = {"good": "TIP", "warn": "WARNING", "bad": "CAUTION", "unknown": "IMPORTANT"}
-_MOST_TOOL_STEPS = 8
 
 
 def render_markdown(
@@ -59,7 +56,7 @@ def render_markdown(
         "sign_off_line": sign_off_line,
         "run_url": run_url,
         "address": _address,
-        "transcript": _transcript,
+        "transcript": transcript,
     }
     for room in _ROOMS:
         text = template.render(context, room=room).strip("\n") + "\n"
@@ -71,15 +68,3 @@ def render_markdown(
 def _address(url: str) -> Markup:
     """The target of a link. Anything but a web address links nowhere."""
     return Markup(quote(url, safe=":/?#=&%@+,", errors="replace") * bool(re.match("https?:", url)))
-
-
-def _transcript(answer: Answer, length: int) -> str:
-    calls = answer.tool_calls
-    lines = [
-        f"{number}. {shorten(tool_step(call), length // 3)}"
-        for number, call in enumerate(calls[:_MOST_TOOL_STEPS], 1)
-    ]
-    if len(calls) > _MOST_TOOL_STEPS:
-        lines.append(f"… and {len(calls) - _MOST_TOOL_STEPS:,} more tool calls")
-    text = shorten(answer.text.strip(), length) or "(no text)"
-    return "\n".join([*lines, "", text]) if lines else text

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from gate.records.blame import Blame
 from gate.records.comparison import Comparison, ScopeChange, SideSummary
 from gate.records.finding import Finding
 from gate.records.result import Result, SuiteResult
@@ -54,6 +55,14 @@ class SuiteView:
         return " · ".join(filter(None, parts))
 
     @cached_property
+    def red_lines(self) -> str:
+        """What is watched; empty where nothing is."""
+        rules = len(self.suite.policy.red_lines)
+        critical = sum(case.critical for case in self.suite.cases)
+        parts = (rules and count(rules, "rule"), critical and count(critical, "critical case"))
+        return ", ".join(part for part in parts if part)
+
+    @cached_property
     def facts(self) -> list[Fact]:
         facts = {
             "No baseline": "" if self.main.reference else "held to floors and red lines",
@@ -71,7 +80,9 @@ class SuiteView:
 
     @cached_property
     def usage(self) -> list[tuple[str, ...]]:
-        """A table: its header, then a row for each side."""
+        """A table: its header, then a row for each side. Empty where nothing was measured."""
+        if not any(side.input_tokens or side.cost or side.p95_seconds for side in self.sides):
+            return []
         sides = {side.variant: side for side in self.sides}
         sides |= {c.reference.variant: c.reference for c in self.further if c.reference}
         header = ("Side", "Answers", "Tokens in", "Tokens out", "Cost", "Median time", "95% within")
@@ -97,10 +108,7 @@ class SuiteView:
         return f"{overall} of answers" + (f" ({'; '.join(by_strength)})" if by_strength else "")
 
     def _red_lines(self) -> str:
-        rules = len(self.suite.policy.red_lines)
-        critical = sum(case.critical for case in self.suite.cases)
-        parts = (rules and count(rules, "rule"), critical and count(critical, "critical case"))
-        watched = ", ".join(part for part in parts if part)
+        watched = self.red_lines
         crossed = {i for found in self.findings if found.kind == "red_line" for i in found.case_ids}
         if crossed:
             return f"crossed in {count(len(crossed), 'case')} ({watched})"
@@ -180,11 +188,9 @@ def suite_views(result: Result) -> list[SuiteView]:
 def idle_suites(result: Result, most: int) -> list[Fact]:
     """One line for all unchanged suites, and one for all that could not run."""
     idle = [suite for suite in result.suites if not suite.comparisons]
-    known = {suite.name for suite in result.suites}
     groups = {
         "Unchanged, so not run": [suite.name for suite in idle if suite.status == "unchanged"],
         "Not evaluated": [suite.name for suite in idle if suite.status != "unchanged"],
-        "Not in this result": [name for name in result.expected_suites if name not in known],
     }
     return [Fact(title, listing(names, most)) for title, names in groups.items() if names]
 
@@ -207,6 +213,14 @@ def against(comparison: Comparison, result: Result) -> str:
     if comparison.terms.reference == ANCHOR and result.anchor:
         return f"the anchor, {revision(result.anchor)}"
     return comparison.terms.reference or "nothing"
+
+
+def patch_lines(blame: Blame) -> list[tuple[str, str]]:
+    """Each line with its tone. Lines of context have none."""
+    lines = blame.patch.removesuffix("\n").split("\n") if blame.patch else []
+    headers = ("diff --git ", "--- a/", "+++ b/", "@@")
+    tones = {"+": "good", "-": "bad"}
+    return [(ln, "plain" if ln.startswith(headers) else tones.get(ln[:1], "")) for ln in lines]
 
 
 def _usage_row(side: SideSummary) -> tuple[str, ...]:

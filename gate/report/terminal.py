@@ -14,6 +14,7 @@ from gate.report.figures import count, interval, percent, signed
 from gate.report.suites import (
     SuiteView,
     idle_suites,
+    patch_lines,
     side_title,
     status_of,
     suite_views,
@@ -24,7 +25,6 @@ _MOST_CATEGORIES = 30
 _MOST_CASES = 3
 _MOST_FINDINGS = 10
 _MOST_PATCH_LINES = 40
-_PATCH_STYLES = {"+": "good", "-": "bad", "@": "dim"}
 
 
 def render_terminal(result: Result, *, color: bool, width: int) -> str:
@@ -53,9 +53,7 @@ def _banner(console: Console, result: Result) -> None:
     console.say(result.reason)
     for notice in wording.notices(result):
         console.say(notice, style="warn")
-    sides = " → ".join(wording.revision(side) for side in (result.base, result.head) if side)
-    anchor = result.anchor and f"anchor {wording.revision(result.anchor)}"
-    console.say(" · ".join(filter(None, (sides, anchor, wording.mode(result)))), style="dim")
+    console.say(wording.provenance(result), style="dim")
 
 
 def _list(console: Console, title: str, shown: Sequence[Finding], group: wording.Findings) -> None:
@@ -137,10 +135,9 @@ def _blame(console: Console, blame: Blame) -> None:
     console.heading("What caused it")
     console.say(blame.message, lead="  ")
     console.gap()
-    lines = blame.patch.rstrip("\n").split("\n") if blame.patch else []
-    for line in lines[:_MOST_PATCH_LINES]:
-        style = "dim" if line.startswith(("--- ", "+++ ")) else _PATCH_STYLES.get(line[:1], "")
-        console.verbatim(f"  {line}", style=style)
+    lines = patch_lines(blame)
+    for line, tone in lines[:_MOST_PATCH_LINES]:
+        console.verbatim(f"  {line}", style=tone)
     if len(lines) > _MOST_PATCH_LINES:
         console.say("The rest of the patch is in --json and --html.", lead="  ", style="dim")
 

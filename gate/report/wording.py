@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from gate.records.comparison import ScopeStatus
 from gate.records.finding import Finding, Level, Verdict
 from gate.records.result import Result, Revision, Spend
-from gate.report.figures import count, duration, money
+from gate.report.figures import count, duration, listing, money
 
 Tone = Literal["good", "warn", "bad", "unknown", "plain"]
 
@@ -45,10 +45,17 @@ def headline(result: Result) -> str:
     qualifiers = (
         ("signed off", result.signed_off),
         ("partial run", result.partial),
+        ("one part", absent_suites(result) and not result.partial),
         ("report only", not result.enforce),
     )
     held = ", ".join(name for name, holds in qualifiers if holds)
     return VERDICTS[result.verdict].text + (f" ({held})" if held else "")
+
+
+def absent_suites(result: Result) -> list[str]:
+    """The suites left to other parts of a matrix."""
+    present = {suite.name for suite in result.suites}
+    return [name for name in result.expected_suites if name not in present] if present else []
 
 
 def notices(result: Result) -> list[str]:
@@ -56,6 +63,8 @@ def notices(result: Result) -> list[str]:
     said = []
     if result.partial:
         said.append(f"This run is partial ({result.partial}) and cannot stand in for the gate.")
+    elif absent := absent_suites(result):
+        said.append(f"This is one part of a run. It says nothing of {listing(absent, 5)}.")
     if not result.enforce:
         said.append("Report only: enforce is off, so this verdict blocks nothing.")
     sides = [comparison.subject for suite in result.suites for comparison in suite.comparisons]
@@ -67,6 +76,8 @@ def notices(result: Result) -> list[str]:
 def next_step(result: Result) -> str:
     if result.partial:
         return "Run the whole gate before you merge."
+    if absent_suites(result) and result.verdict in ("pass", "conditional"):
+        return "The other parts must pass too."
     if result.signed_off:
         return "A maintainer accepted the findings, so the gate lets this change merge."
     if result.verdict == "pass":
@@ -102,6 +113,12 @@ def mode(result: Result) -> str:
     return f"{result.mode} mode" + (", release run" if result.release else "")
 
 
+def provenance(result: Result) -> str:
+    sides = " → ".join(revision(side) for side in (result.base, result.head) if side)
+    anchor = result.anchor and f"anchor {revision(result.anchor)}"
+    return " · ".join(filter(None, (sides, anchor, mode(result))))
+
+
 def total_spend(result: Result) -> Spend:
     accounts = result.spend.values()
     costs = [account.cost for account in accounts if account.cost is not None]
@@ -122,6 +139,18 @@ def spending(result: Result) -> str:
     if total.calls:
         parts.append("cost unknown" if total.cost is None else money(total.cost))
     return ", ".join([*parts, duration(result.seconds)])
+
+
+def spend_table(result: Result) -> list[tuple[str, ...]]:
+    """Its header, then a row for each account."""
+    rows: list[tuple[str, ...]] = [
+        ("Asked", "Calls", "From the cache", "Tokens in", "Tokens out", "Cost")
+    ]
+    for account, spend in result.spend.items():
+        calls, cached = f"{spend.calls:,}", f"{spend.cached:,}"
+        tokens = f"{spend.input_tokens:,}", f"{spend.output_tokens:,}"
+        rows.append((account.capitalize(), calls, cached, *tokens, money(spend.cost)))
+    return rows
 
 
 class Findings:

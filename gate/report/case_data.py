@@ -1,0 +1,154 @@
+"""Pack every case and sample for the HTML report's script, which unpacks them in browse.js."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from gate.records.answer import Answer, ToolCall
+from gate.records.case import Case
+from gate.records.comparison import CaseChange
+from gate.records.sample import Sample
+from gate.report.escaping import shorten
+from gate.report.evidence import ending, tool_request
+from gate.report.figures import duration, money
+from gate.report.storage import encode_json
+from gate.report.suites import SuiteView
+from gate.report.wording import Label
+
+LONGEST_TEXT = 20_000
+# Worst first.
+_STATUSES = {
+    "red line": Label("red line", "bad"),
+    "broke": Label("broke", "bad"),
+    "worse": Label("worse", "bad"),
+    "missing": Label("missing", "unknown"),
+    "failing": Label("failing", "warn"),
+    "flaky": Label("flaky", "warn"),
+    "mended": Label("mended", "good"),
+    "passing": Label("passing", "good"),
+}
+
+
+class _Shared:
+    """Values that many samples repeat are stored once, and named by their position."""
+
+    def __init__(self) -> None:
+        self.positions: dict[bytes, int] = {}
+
+    def add(self, value: object) -> int | None:
+        if value is None:
+            return None
+        return self.positions.setdefault(encode_json(value), len(self.positions))
+
+
+def pack_cases(views: Sequence[SuiteView]) -> str:
+    """JSON that can stand inside a `<script>` element."""
+    shared = _Shared()
+    by_status: dict[str, list[bytes]] = {status: [] for status in _STATUSES}
+    for view in views:
+        for status, change in _statuses(view):
+            by_status[status].append(encode_json(_case(view, change, _STATUSES[status], shared)))
+    cases = (case for group in by_status.values() for case in group)
+    packed = b'{"shared":[%b],"cases":[%b]}' % (b",".join(shared.positions), b",".join(cases))
+    return packed.replace(b"<", rb"\u003c").decode()
+
+
+def _statuses(view: SuiteView) -> Iterator[tuple[str, CaseChange]]:
+    evidence = view.evidence
+    for change in evidence.harmed:
+        if change.case_id in evidence.crossed:
+            yield "red line", change
+        else:
+            slid = change.status != "broke" and view.main.reference is not None
+            yield "worse" if slid else change.status, change
+    harmed = {change.case_id for change in evidence.harmed}
+    yield from ((c.status, c) for c in view.main.cases if c.case_id not in harmed)
+
+
+def _case(view: SuiteView, change: CaseChange, status: Label, shared: _Shared) -> object:
+    exhibit, terms = view.evidence.exhibit(change), view.main.terms
+    case = exhibit.case
+    group = {
+        "suite": view.name,
+        "category": case.category,
+        "status": status.text,
+        "tone": status.tone,
+        "reference": terms.reference,
+        "subject": terms.subject,
+    }
+    runs = [
+        _run(sample, sample is exhibit.reference or sample is exhibit.subject, shared)
+        for sample in view.evidence.samples[case.id]
+    ]
+    return (
+        case.id,
+        shared.add(group),
+        change.reference,
+        change.subject,
+        shorten(exhibit.question, 120),
+        _labels(case),
+        [(title, _cut(text)) for title, text in _texts(case) if text],
+        runs,
+    )
+
+
+def _labels(case: Case) -> list[str]:
+    place = f"{case.file}:{case.line}" if case.file and case.line else case.file
+    return list(filter(None, (case.critical and "critical", case.difficulty, *case.tags, place)))
+
+
+def _texts(case: Case) -> Iterable[tuple[str, str | None]]:
+    yield "Context", case.context
+    for turn in case.input:
+        yield "Input" if len(case.input) == 1 else turn.role.capitalize(), turn.content
+    yield "Variables", json.dumps(case.vars, ensure_ascii=False) if case.vars else None
+    yield "Expected", case.expected
+    yield "Notes", case.notes
+    yield "Feedback", case.feedback
+
+
+def _run(sample: Sample, telling: bool, shared: _Shared) -> object:
+    draw, answer = sample.draw, sample.answer
+    return (
+        shared.add({"variant": draw.variant, "phase": draw.phase, "repeat": draw.repeat}),
+        int(telling),
+        shared.add(answer and _answer(answer)),
+        shared.add(sample.score),
+        shared.add(sample.fault and _cut(sample.fault.message)),
+        _usage(answer) if answer else "",
+    )
+
+
+def _answer(answer: Answer) -> object:
+    return {
+        "text": _cut(answer.text),
+        "reasoning": _cut(answer.reasoning),
+        "context": _cut(answer.context),
+        "ending": _cut(ending(answer)),
+        "served_by": answer.served_by,
+        "tool_calls": [_tool_call(call) for call in answer.tool_calls],
+    }
+
+
+def _tool_call(call: ToolCall) -> object:
+    return {
+        "call": _cut(tool_request(call)),
+        "result": _cut(call.result or ""),
+        "failed": call.is_error,
+        "simulated": call.simulated,
+        "time": duration(call.seconds),
+    }
+
+
+def _usage(answer: Answer) -> str:
+    parts = []
+    if answer.input_tokens or answer.output_tokens:
+        parts.append(f"{answer.input_tokens:,} tokens in, {answer.output_tokens:,} out")
+    if answer.seconds:
+        parts.append(duration(answer.seconds))
+    if answer.cost:
+        parts.append(money(answer.cost))
+    return " · ".join(parts)
+
+
+def _cut(text: str) -> str:
+    return shorten(text, LONGEST_TEXT)
