@@ -93,7 +93,8 @@ def _case(view: SuiteView, change: CaseChange, status: Label, shared: _Shared) -
 
 def _labels(case: Case) -> list[str]:
     place = f"{case.file}:{case.line}" if case.file and case.line else case.file
-    return list(filter(None, (case.critical and "critical", case.difficulty, *case.tags, place)))
+    labels = ("critical" if case.critical else "", case.difficulty, *case.tags, place)
+    return [label for label in labels if label]
 
 
 def _texts(case: Case) -> Iterable[tuple[str, str | None]]:

@@ -41,13 +41,13 @@ def shorten(text: str, length: int) -> str:
 
 def markdown_text(text: str) -> str:
     """One line that renders as it reads, in a paragraph, heading, list item or table cell."""
-    escaped = _MARKUP.sub(r"\\\g<0>", _unlinked(text))
+    escaped = _MARKUP.sub(r"\\\g<0>", unlinked(text))
     return _without_math(_BLOCK_OPENING.sub(r"\1\\\2", escaped))
 
 
 def summary_text(text: str) -> str:
     """The same inside an HTML element such as `<summary>`, where Markdown is not parsed."""
-    return _without_math(html.escape(_unlinked(text), quote=False))
+    return _without_math(html.escape(unlinked(text), quote=False))
 
 
 def code_span(text: str) -> str:
@@ -70,7 +70,8 @@ def fence(text: str, language: str = "text") -> str:
     return f"{ticks}{language}\n{body}\n{ticks}"
 
 
-def _unlinked(text: str) -> str:
+def unlinked(text: str) -> str:
+    """One line in which nothing is a mention, an issue, an address or an emoji."""
     return _LINKED.sub(rf"\g<0>{_WORD_JOINER}", one_line(text))
 
 

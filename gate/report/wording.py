@@ -115,7 +115,7 @@ def mode(result: Result) -> str:
 
 def provenance(result: Result) -> str:
     sides = " → ".join(revision(side) for side in (result.base, result.head) if side)
-    anchor = result.anchor and f"anchor {revision(result.anchor)}"
+    anchor = f"anchor {revision(result.anchor)}" if result.anchor else ""
     return " · ".join(filter(None, (sides, anchor, mode(result))))
 
 
