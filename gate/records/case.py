@@ -41,3 +41,7 @@ class Case(Record):
     feedback: str | None = None
     file: str | None = None
     line: int | None = None
+    # Only the change has it, and it must not dilute or offset a drop in the base's cases.
+    added: bool = False
+    # Only the base has it: the change deletes or edits it.
+    dropped: bool = False

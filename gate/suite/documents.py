@@ -1,0 +1,123 @@
+"""Turn bytes into text, and text into YAML or JSON values, within the limits."""
+
+import json
+import math
+import re
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from gate.errors import InputError
+from gate.suite import limits, paths
+from gate.suite.problems import quoted
+from gate.suite.values import read_float, too_deep
+from gate.suite.yaml_reader import read_yaml
+
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def read_text(data: bytes, file: str) -> str:
+    """UTF-8 text with `\\n` line ends, so that a Windows checkout is no change."""
+    mend = "Save it as UTF-8 (in Excel: CSV UTF-8, or .xlsx)."
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("The encoding is not UTF-8.", file=file, line=line, mend=mend) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError("It holds NUL bytes: not UTF-8 text.", file=file, line=line, mend=mend)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_document(data: bytes, file: str) -> Any:
+    """JSON or YAML, by suffix. YAML collections know their lines: see `values.line_of`."""
+    text = read_text(data, file)
+    return read_json(text, file) if paths.suffix(file) == ".json" else read_yaml(text, file)
+
+
+def read_json(text: str, file: str, first_line: int = 1) -> Any:
+    brackets = text.count("[") + text.count("{")
+    if brackets > limits.VALUES:
+        raise InputError(
+            f"It holds over {limits.VALUES:,} values.", file=file, line=first_line, mend="Split it."
+        )
+    try:
+        value = _decoder.decode(text)
+        if brackets > limits.NESTING:
+            _check_nesting(value)
+        if _ESCAPED_SURROGATE.search(text):
+            json.dumps(value, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"Not valid JSON: {error.msg} (column {error.colno}).",
+            file=file,
+            line=first_line + error.lineno - 1,
+            mend="Check the quotes, commas and brackets there.",
+        ) from None
+    except RecursionError:
+        raise too_deep(file, first_line) from None
+    except UnicodeEncodeError:
+        problem = "A \\u escape stands for half a character."
+        raise InputError(problem, file=file, line=first_line, mend="Remove it.") from None
+    except ValueError as error:
+        line = first_line + (_line_of_repeat(text, error) if isinstance(error, _Repeat) else 0)
+        raise InputError(str(error).split(";")[0], file=file, line=line) from None
+    return value
+
+
+class _Repeat(ValueError):
+    def __init__(self, key: str) -> None:
+        super().__init__(f"The key {quoted(key)} is given twice. Keep one.")
+        self.key = key
+
+
+def _line_of_repeat(text: str, repeat: _Repeat) -> int:
+    """The decoder gives no position, so the tokens are walked once more."""
+    open_objects: list[set[str]] = []
+    for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]', text):
+        if token[0] == "{":
+            open_objects.append(set())
+        elif token[0] == "}":
+            open_objects.pop()
+        elif token[2] and json.loads(token[1], strict=False) == repeat.key:
+            if open_objects[-1]:
+                return text.count("\n", 0, token.start())
+            open_objects[-1].add(repeat.key)
+    return 0
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise _Repeat(key)
+            seen.add(key)
+    return mapping
+
+
+def _refuse_constant(text: str) -> NoReturn:
+    raise ValueError(f"{quoted(text)} is not a JSON number. Put it in quotes, or write null.")
+
+
+def _finite(text: str) -> float:
+    number = read_float(text)
+    return number if math.isfinite(number) else _refuse_constant(text)
+
+
+def _check_nesting(value: Any) -> None:
+    level: Iterable[Any] = [value]
+    for _ in range(limits.NESTING + 1):
+        nested = [each for each in level if isinstance(each, (dict, list))]
+        if not nested:
+            return
+        level = (
+            item for each in nested for item in (each.values() if type(each) is dict else each)
+        )
+    raise RecursionError
+
+
+_decoder = json.JSONDecoder(
+    object_pairs_hook=_object, parse_float=_finite, parse_constant=_refuse_constant, strict=False
+)

@@ -1,0 +1,70 @@
+"""Values read from a document that remember how and where they were written."""
+
+import json
+import re
+from functools import lru_cache
+from typing import Any
+
+from gate.errors import InputError
+from gate.suite import limits
+
+
+class LocatedDict(dict[str, Any]):
+    __slots__ = ("lines",)
+    lines: dict[str, int]
+
+
+class LocatedList(list[Any]):
+    __slots__ = ("lines",)
+    lines: list[int]
+
+
+class WrittenFloat(float):
+    """A number such as `1.50`, which is still "1.50" wherever it is used as text."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read_float(text: str) -> float:
+    number = float(text)
+    if repr(number) == text:
+        return number
+    written = WrittenFloat(number)
+    written.text = text
+    return written
+
+
+def line_of(document: Any, *path: str | int) -> int | None:
+    """The line of the value at this path in a YAML document, or of the nearest one above it."""
+    line = None
+    for step in path:
+        if (isinstance(document, LocatedDict) and isinstance(step, str) and step in document) or (
+            isinstance(document, LocatedList) and isinstance(step, int) and step < len(document)
+        ):
+            line, document = document.lines[step], document[step]
+    return line
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, (bool, dict, list)):
+        return json.dumps(value, ensure_ascii=False)
+    return str(value)
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """`Must Contain`, `must_contain` and `mustContain` are the same header."""
+    return re.sub(r"[\W_]+", "", header.casefold())
+
+
+def name_key(name: str) -> str:
+    """Categories and sections are the same whatever their letter case and spaces."""
+    return "".join(name.casefold().split())
+
+
+def too_deep(file: str, line: int) -> InputError:
+    problem = f"It is nested more than {limits.NESTING} levels deep."
+    return InputError(problem, file=file, line=line, mend="Flatten it.")
