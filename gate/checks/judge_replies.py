@@ -61,7 +61,8 @@ def _read_json(reply: Answer, judged: str) -> tuple[Any, str]:
     text = _without_quoted_objects(reply.text, judged)
     body = _body(text)
     # The library would close an object that was cut off, and so make up its end.
-    if not body or text.count("{") > text.count("}") or body.count("[") > body.count("]"):
+    bare = re.sub(r'(?s)"(?:[^"\\]|\\.)*+"?', "", body)
+    if not body or bare.count("{") > bare.count("}") or bare.count("[") > bare.count("]"):
         raise NoVerdict("it holds no whole JSON object")
     import json_repair
 
@@ -74,10 +75,11 @@ def _read_json(reply: Answer, judged: str) -> tuple[Any, str]:
 
 def _body(text: str) -> str:
     start, end = text.find("{"), text.rfind("}") + 1
-    if start < 0 or end <= start:
+    if start < 0 or end <= start or "{" in text[end:]:
         return ""
-    is_list = text[:start].rstrip().endswith("[") and text[end:].lstrip(", \r\n").startswith("]")
-    return f"[{text[start:end]}]" if is_list else text[start:end]
+    if not text[:start].rstrip().endswith("["):
+        return text[start:end]
+    return f"[{text[start:end]}]" if text[end:].lstrip(", \r\n").startswith("]") else ""
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

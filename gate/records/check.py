@@ -59,6 +59,8 @@ class Check(Record):
     tool: str | None = None
     # Files that a check names are read into it, so that editing one is editing the check.
     code: str | None = None
+    # Seconds that the user's function may take.
+    timeout: float | None = None
 
 
 class Criterion(Record):

@@ -241,7 +241,9 @@ def _function(written: Written, suffixes: str) -> tuple[str, str | None, Fields]
     if not found:
         example = f"{written.name}: checks.{suffixes[:2]}:my_check"
         raise ValueError(f'"{reference[:80]}" names no function in a file. Write {example}.')
-    fields = {"code": written.read_file(found[1]), "value": as_json(written.options.get("with"))}
+    fields = {"code": written.read_file(found[1]), "value": as_json(written.options.get("options"))}
+    if "timeout" in written.options:
+        fields["timeout"] = as_seconds(written.options["timeout"], "timeout")
     return found[1], found[2], {**fields, **written.bounds(signed=True)}
 
 
@@ -305,8 +307,8 @@ FORMS: dict[CheckKind, Form] = {
     "tool_order": Form(_tool_order, ("tools",)),
     "tool_argument": Form(_tool_argument, ("tool", "path", *_VALUE_TESTS)),
     "valid_tool_calls": Form(_nothing),
-    "python": Form(_python, ("function", "with", "min")),
-    "javascript": Form(_javascript, ("function", "with", "min")),
+    "python": Form(_python, ("function", "options", "min", "timeout")),
+    "javascript": Form(_javascript, ("function", "options", "min", "timeout")),
     "similar": Form(_similar, ("value", "min")),
     "supported_claims": Form(_claims, ("min",)),
     "rubric": Form(_rubric, ("value", "min")),

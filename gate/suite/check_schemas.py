@@ -1,6 +1,7 @@
 """JSON Schemas and JSON paths inside checks, refused early when they cannot work."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -9,6 +10,9 @@ from pydantic import JsonValue
 
 if TYPE_CHECKING:
     from jsonpath import CompoundJSONPath, JSONPath
+
+
+_STEP = r"""\[(?:'[^']*'|"[^"]*"|[^\]])*+\]|(\.\.?)(\w+(?:[ -]\w+)*)"""
 
 
 def verify_schema(schema: JsonValue) -> JsonValue:
@@ -52,7 +56,17 @@ def _references(node: JsonValue) -> Iterator[str]:
 def compile_path(path: str) -> "JSONPath | CompoundJSONPath":
     import jsonpath
 
+    rooted = path if path.startswith("$") else f"${path}" if path[0] in ".[" else f"$.{path}"
     try:
-        return jsonpath.compile(path)
+        return jsonpath.compile(re.sub(_STEP, _bracketed, rooted))
     except (jsonpath.JSONPathError, RecursionError) as error:
         raise ValueError(f'"{path}" is not a JSON path. Write it like $.items[0].name.') from error
+
+
+def _bracketed(step: re.Match[str]) -> str:
+    """After a dot, the library reads neither Chinese names, nor spaces, nor positions."""
+    dots, name = step.groups()
+    if name is None:
+        return step[0]
+    position = f",{int(name)}" if re.fullmatch("[0-9]{1,9}", name) else ""
+    return f"{dots.removesuffix('.') * 2}['{name}'{position}]"

@@ -58,6 +58,7 @@ _OPTION_SYNONYMS = {
     "pattern": ("regex", "value"),
     "name": ("tool",),
     "argument": ("path",),
+    "with": ("options",),
     "args": ("arguments",),
     "threshold": ("min", "max"),
 }

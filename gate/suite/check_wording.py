@@ -1,6 +1,7 @@
 """A check in a few words, for reports and messages."""
 
 import json
+from collections.abc import Callable
 
 from gate.records.check import Check
 
@@ -102,7 +103,7 @@ def _call(check: Check) -> str:
     return arguments + (f" {times} time{'' if times.endswith(' 1') else 's'}" if times else "")
 
 
-_PARTS = {
+_PARTS: dict[str, Callable[[Check], object]] = {
     "value": _value,
     "range": _range,
     "number": _number,
