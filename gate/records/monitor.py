@@ -11,7 +11,7 @@ from gate.records.target import ModelSpec
 
 class BaselineRules(Record):
     fix_at: int = Field(default=20, ge=5, description="Scores collected before it is announced.")
-    sharpen_to: int = Field(default=200, le=10_000, description="The most scores it takes in.")
+    sharpen_to: int = Field(default=200, le=1000, description="The most scores it takes in.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -21,7 +21,7 @@ class BaselineRules(Record):
 
 
 class DriftRules(Record):
-    window: int = Field(default=30, le=1000, description="How many of the latest scores count.")
+    window: int = Field(default=30, le=200, description="How many of the latest scores count.")
     min_scores: int = Field(default=5, ge=2)
     warning: Share = 0.10
     critical: Share = 0.20
@@ -95,6 +95,9 @@ class MonitorConfig(Watch):
         default="GATE_MONITOR_STORE", description="Where set, its PostgreSQL URL is the store."
     )
     dashboard: str = ".gate/dashboard.html"
+    dashboard_patches: bool = Field(
+        default=False, description="Show suggested patches, which may repeat production text."
+    )
     alerts: AlertRules = Field(default_factory=AlertRules)
     suites: dict[str, Watch] = Field(default_factory=dict)
 

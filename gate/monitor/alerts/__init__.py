@@ -1,0 +1,1 @@
+"""Tell people: what to say, and the channels that carry it."""
