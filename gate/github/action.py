@@ -20,7 +20,14 @@ from gate.suite.git import Repository
 
 def run_action(environ: Mapping[str, str]) -> int:
     runner = Runner(environ)
-    api = Api(Rest(connect(environ, runner.inputs.token)), runner.repository)
+    try:
+        return _run(runner)
+    finally:
+        runner.hand_back()
+
+
+def _run(runner: Runner) -> int:
+    api = Api(Rest(connect(runner.environ, runner.inputs.token)), runner.repository)
     authority = Authority(api)
     try:
         command = _command(runner, api, authority) if runner.event_name == "issue_comment" else None

@@ -1,7 +1,7 @@
 """The check run that a ruleset requires: opened when the job starts, closed with the verdict."""
 
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from gate.github.api import Api
@@ -15,7 +15,6 @@ from gate.report.wording import headline
 
 Conclusion = Literal["success", "neutral", "failure", "action_required", "cancelled"]
 
-_MOST_ANNOTATIONS = 50
 _LONGEST_TITLE = 200
 
 
@@ -35,7 +34,13 @@ class Check:
         output = {"title": "Evaluating", "summary": f"[Run]({run_url})", "text": hide(self._entry)}
         self.run = self._add({"status": "in_progress", "output": output})
 
-    def close(self, result: Result, summary: str, listings: tuple[Listing, ...]) -> None:
+    def close(
+        self,
+        result: Result,
+        summary: str,
+        listings: tuple[Listing, ...],
+        annotations: list[dict[str, object]],
+    ) -> None:
         conclusion = conclusion_of(result)
         title = f"{headline(result)}: {result.reason}"
         entry = self._entry.model_copy(
@@ -54,7 +59,6 @@ class Check:
             "text": hide(entry, result),
         }
         fields = {"status": "completed", "conclusion": conclusion, "output": output}
-        annotations = list(_annotations(result))[:_MOST_ANNOTATIONS]
         try:
             self._api.edit_check(
                 self.run.id, fields | {"output": output | {"annotations": annotations}}
@@ -102,17 +106,3 @@ class Check:
                 if now == ("open", self._task.commit, entry.target_branch):
                     return entry
         return None
-
-
-def _annotations(result: Result) -> Iterator[dict[str, object]]:
-    for suite in result.suites:
-        for cause in suite.blame.causes if suite.blame else ():
-            for edit in cause.edits:
-                yield {
-                    "path": edit.file,
-                    "start_line": max(edit.first_line, 1),
-                    "end_line": max(edit.first_line, edit.last_line, 1),
-                    "annotation_level": "failure" if result.exit_code else "warning",
-                    "title": shorten(one_line(f"This change harms {suite.name}"), _LONGEST_TITLE),
-                    "message": suite.blame.message if suite.blame else "",
-                }

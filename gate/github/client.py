@@ -1,7 +1,7 @@
 """Requests to GitHub's REST API, with bounded retries that never create anything twice."""
 
-import time
 from collections.abc import Callable, Iterator, Mapping
+from time import monotonic, sleep, time
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gate.errors import GateError
@@ -86,18 +86,18 @@ class Rest:
 
     def _persist(self, attempt: Callable[[], T]) -> T:
         for earlier in range(ATTEMPTS - 1):
-            started = time.monotonic()
+            started = monotonic()
             try:
                 return attempt()
             except GitHubError as error:
                 if error.wait is None:
                     raise
-                self.patience -= time.monotonic() - started
+                self.patience -= monotonic() - started
                 wait = max(error.wait, FIRST_BACKOFF * 3**earlier)
                 if wait > self.patience:
                     raise
                 self.patience -= wait
-                time.sleep(wait)
+                sleep(wait)
         return attempt()
 
     def _send(
@@ -132,5 +132,5 @@ def _wait(status: int, headers: Mapping[str, str], message: str) -> float | None
         return float(headers["retry-after"])
     reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-        return int(reset) - time.time()
+        return int(reset) - time()
     return _SECONDARY_LIMIT_WAIT if status == 429 or "rate limit" in message.lower() else None

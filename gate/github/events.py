@@ -37,7 +37,7 @@ def _pull_request(runner: Runner, api: Api, remote: Remote) -> Task:
             f"This run is for {pull.base.ref}, but the pull request now targets {now.base.ref}. "
             "Use its newest run."
         )
-    if runner.event_name == "pull_request" and runner.event.action != "edited":
+    if runner.event_name == "pull_request" and runner.event.action in ("opened", "synchronize"):
         return announced_task(pull, runner.commit, api, remote)
     return current_task(pull, api, remote)
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 from gate.errors import GateError, InputError
+from gate.github.annotations import annotations
 from gate.github.api import Api
 from gate.github.commands import Command
 from gate.github.deliver import deliver
@@ -41,7 +42,8 @@ class Job:
                 return self._list_suites()
             judgement = self._judge()
             result, markdown = present(judgement, self._runner, self._task)
-            self._publisher.publish(result, markdown, judgement.scope)
+            notes = annotations(result, self._task, self._remote)
+            self._publisher.publish(result, markdown, judgement.scope, notes)
             exit_code = finish(result, markdown, self._runner)
             if command and command.verb == "accept":
                 self._answer(command, result)

@@ -1,4 +1,4 @@
-"""The reports that a pull request has had, gathered from the gate's own check runs."""
+"""The reports that a pull request and its commits have had, from the gate's own check runs."""
 
 from collections.abc import Iterable
 
@@ -14,8 +14,8 @@ MOST_LISTINGS = 40
 class Ledger:
     """Each check run carries the listings of those before it, so any recent one will do."""
 
-    def __init__(self, api: Api, pull_number: int, writer: str) -> None:
-        self._api, self._number, self._writer = api, pull_number, writer
+    def __init__(self, api: Api, writer: str) -> None:
+        self._api, self._writer = api, writer
         self._checks: dict[int, CheckRun] = {}
         self._listings: list[Listing] = []
 
@@ -53,7 +53,7 @@ class Ledger:
         found = set(self._listings)
         for check in checks:
             entry = read_entry(check) if check.writer == self._writer else None
-            if entry and entry.pull == self._number:
+            if entry:
                 self._checks[check.id] = check
                 found.update(entry.listings)
         self._listings = []

@@ -38,7 +38,6 @@ class Pull(Payload):
     base: Branch
     head: Branch
     merge_commit_sha: str | None = None
-    mergeable: bool | None = None
 
     @property
     def author(self) -> str:

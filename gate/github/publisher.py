@@ -26,6 +26,8 @@ class Publisher:
         self._check: Check | None = None
         self.thread: Thread | None = None
         self.ledger: Ledger | None = None
+        # Whether this run's check can stand in for those before it.
+        self._read_all = False
 
     def open(self) -> None:
         if self._posts:
@@ -35,7 +37,7 @@ class Publisher:
             writer = self._check.run.writer if self._check else _ACTIONS_APP
             login = f"{writer}[bot]" if self._check and writer else own_login(self._api)
             self.thread = Thread(self._api, pull.number, self._runner.inputs.gate_name, login)
-            self.ledger = Ledger(self._api, pull.number, writer)
+            self.ledger = Ledger(self._api, writer)
             self.read_comments()
             self._read_ledger(pull, self.thread, self.ledger)
 
@@ -44,7 +46,9 @@ class Publisher:
             with self._tolerating("The comments were not read", needs="pull-requests: write"):
                 self.thread.refresh()
 
-    def publish(self, result: Result, markdown: str, scope: str) -> None:
+    def publish(
+        self, result: Result, markdown: str, scope: str, annotations: list[dict[str, object]]
+    ) -> None:
         """`scope` is what later runs find the result by."""
         if not self._posts:
             return
@@ -54,7 +58,8 @@ class Publisher:
             return
         with self._tolerating("The check was not closed", needs="checks: write"):
             if self._check:
-                self._check.close(result, markdown, self._listings(result, scope, self._check))
+                listings = self._listings(result, scope, self._check)
+                self._check.close(result, markdown, listings, annotations)
         with self._tolerating("The comment was not posted", needs="pull-requests: write"):
             if self.thread:
                 self._comment(result, markdown, self.thread, now)
@@ -72,6 +77,7 @@ class Publisher:
                 ledger.read_commit(commit, self._check_name)
             if thread.report and thread.report.check_id:
                 ledger.read_check(thread.report.check_id)
+            self._read_all = thread.was_read
         except GitHubError as error:
             # Writing a verdict without them could replace a FAIL with a lucky second draw.
             if self._check and error.wait is not None:
@@ -107,8 +113,9 @@ class Publisher:
             s.status == "unchanged" for s in result.suites
         )
         if wanted and (report or not uneventful):
-            earlier = report.check_id if report else 0
-            check_id = self._check.run.id if self._check and self._check.has_verdict else earlier
+            check_id = report.check_id if report else 0
+            if self._check and self._check.has_verdict and (self._read_all or not check_id):
+                check_id = self._check.run.id
             thread.post_report(markdown, self._runner.run_id, check_id)
 
     def _pull_now(self) -> Pull | None:

@@ -52,16 +52,37 @@ class Remote:
             mend="Name a branch, a tag or a full commit id.",
         )
 
+    def merge(self, ours: str, theirs: str, common: str) -> str | None:
+        """A commit with both sides' changes, on no branch and in no folder; None on a conflict."""
+        self._fetch(ours, theirs, common)
+        # A shallow clone does not know how the three are related, so stand-ins are merged.
+        root = self._commit(f"{common}^{{tree}}")
+        sides = [self._commit(f"{side}^{{tree}}", "-p", root) for side in (ours, theirs)]
+        outcome = self.repository.run(
+            "merge-tree", "--stdin", stdin=" ".join(sides).encode() + b"\n"
+        )
+        clean, tree, *_ = outcome.split(b"\0")
+        return self._commit(tree.decode()) if clean == b"1" else None
+
     def fetch_tags(self, pattern: str) -> None:
         # A refspec takes one star and no other wildcard.
         stem = re.split(r"[*?\[]", pattern)[0]
         if self._run("ls-remote", "--tags", "--", "origin", f"refs/tags/{stem}*"):
             self._fetch(f"+refs/tags/{stem}*:refs/tags/{stem}*")
 
-    def _fetch(self, refspec: str) -> None:
-        # The container is root: one pack leaves no new folder that the runner cannot write to.
-        quiet = ("--quiet", "--no-tags", "--no-auto-gc", "--no-write-fetch-head", "--keep")
-        self._run("fetch", *quiet, "--no-recurse-submodules", *self._depth, "--", "origin", refspec)
+    def _commit(self, *arguments: str) -> str:
+        identity = ("-c", "user.name=gate", "-c", "user.email=gate@invalid")
+        return self._run(*identity, "commit-tree", "-m", "Merge", *arguments).decode().strip()
+
+    def _fetch(self, *refspecs: str) -> None:
+        quiet = (
+            "--quiet",
+            "--no-tags",
+            "--no-auto-gc",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+        )
+        self._run("fetch", *quiet, *self._depth, "--", "origin", *refspecs)
 
     @cached_property
     def _depth(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from gate.github.remote import Remote
 from gate.github.runner import Runner
 from gate.github.task import Task
 from gate.suite.config import Config
-from gate.suite.project import load_config
+from gate.suite.config_file import read_config
 from gate.suite.sources import GitTree
 from gate.workflows.init_names import branch_name, release_name
 
@@ -16,7 +16,7 @@ def read_rules(task: Task, remote: Remote, config_path: str) -> Config:
     present = [commit for commit in (base, task.tree) if commit and remote.fetch(commit)]
     for commit in present:
         try:
-            return load_config(GitTree(remote.repository, commit), config_path)
+            return read_config(GitTree(remote.repository, commit), config_path).config
         except GateError:
             continue
     return Config.model_construct(suites={})

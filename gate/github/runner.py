@@ -1,5 +1,6 @@
 """The runner's side of a step: its variables, log, outputs and job summary."""
 
+import os
 import sys
 import uuid
 from collections.abc import Mapping
@@ -32,7 +33,7 @@ class Runner:
         self.run_url = f"{self.server_url}/{self.repository}/actions/runs/{self.run_id}"
         temp = environ.get("RUNNER_TEMP")
         # A pull request can commit files to the workspace, but not to this folder.
-        self.cache_dir = Path(temp, "gate-cache") if temp else None
+        self.cache_dir = Path(temp).resolve() / "gate-cache" if temp else None
         # Without it, an Enterprise Server's token would go to github.com.
         self._required("GITHUB_API_URL")
         self.event = _read_event(self._required("GITHUB_EVENT_PATH"))
@@ -63,6 +64,22 @@ class Runner:
 
     def add_summary(self, markdown: str) -> None:
         self._append("GITHUB_STEP_SUMMARY", markdown)
+
+    def hand_back(self) -> None:
+        """The container is root. Later steps, which are not, must read and remove what it made."""
+        if self.cache_dir:
+            # The step that saves the cache warns where it finds no folder.
+            with suppress(OSError):
+                self.cache_dir.mkdir(exist_ok=True)
+        owner = self.workspace.stat()
+        if os.geteuid() or not owner.st_uid:
+            return
+        made = (self.workspace / ".git", self.workspace / self.inputs.report_dir, self.cache_dir)
+        for top in (folder for folder in made if folder and folder.resolve() == folder):
+            for folder, _, files in os.walk(top):
+                for path in (Path(folder), *(Path(folder, name) for name in files)):
+                    with suppress(OSError):
+                        os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
     def _append(self, variable: str, text: str) -> None:
         if variable not in self.environ:

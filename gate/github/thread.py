@@ -21,9 +21,11 @@ class Thread:
         self._api, self._number, self._gate_name, self._login = api, number, gate_name, login
         self._opening = f"<!-- prompt-gate {digest(gate_name)[:8]}"
         self._comments: list[Comment] = []
+        self.was_read = False
 
     def refresh(self) -> None:
         self._comments = self._api.comments(self._number)
+        self.was_read = True
 
     @property
     def newest_id(self) -> int:

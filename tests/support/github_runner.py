@@ -1,13 +1,18 @@
 """What a GitHub runner gives a step: a shallow checkout, an event file and the variables."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import yaml
+from click.testing import CliRunner
 
+from gate.cli.main import gate
 from tests.support.repo import Repo, clean_environment
 
 ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
@@ -66,7 +71,12 @@ class Job:
         return self
 
     def run(self):
-        return self.finish(self.start())
+        """The real command, in this process: `start` costs a second of imports more."""
+        environment = clean_environment(**self.environment)
+        with mock.patch.dict(os.environ, environment, clear=True), chdir(self.workspace):
+            outcome = CliRunner().invoke(gate, ["action"], catch_exceptions=False)
+        self.exit_code, self.log = outcome.exit_code, outcome.output
+        return self
 
     @property
     def summary(self):
