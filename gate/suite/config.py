@@ -90,7 +90,8 @@ class SuiteConfig(Record):
 
     @property
     def runs_code(self) -> bool:
-        return bool(self.target or self.mcp_servers)
+        """Whether files other than the prompt's decide the answers."""
+        return bool(self.target or self.watch or any(s.command for s in self.mcp_servers.values()))
 
 
 def _with_split_command(spec: Any) -> Any:

@@ -150,9 +150,8 @@ def _keys_at(model: type[BaseModel], keys: Keys) -> list[str]:
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if not get_args(annotation) and isinstance(annotation, type):
-        if issubclass(annotation, BaseModel):
-            yield annotation
+    if isinstance(annotation, type(BaseModel)) and issubclass(annotation, BaseModel):
+        yield annotation
     for argument in get_args(annotation):
         yield from _models_in(argument)
 
@@ -168,7 +167,7 @@ def _suite_mistakes(suite: SuiteConfig) -> Iterator[tuple[Keys, str, str]]:
                 yield (*keys, key), problem, mend
     if suite.risk == "S" and not suite.judge:
         yield ("risk",), "At risk S a judge looks for unsupported claims.", "Add a `judge`."
-    if suite.watch is not None and not suite.runs_code:
+    if suite.watch is not None and not (suite.target or suite.mcp_servers):
         yield ("watch",), "`watch` needs a `target` or `mcp_servers`.", "Remove it."
     if suite.watch == ():
         yield ("watch",), "`watch` is empty.", "Remove it to watch all files."

@@ -6,6 +6,7 @@ from itertools import islice
 
 from gate.errors import InputError
 from gate.records.case import Case
+from gate.records.check import Check
 from gate.suite import paths
 from gate.suite.check_syntax import cannot_fail, describe
 from gate.suite.problems import MOST_PROBLEMS, quoted, suggest
@@ -15,8 +16,8 @@ from gate.suite.templates import Passage
 from gate.suite.values import header_key
 
 _COMMENT = re.compile(r"\{#(?:(?!\{#).)*?#\}", re.DOTALL)
-# A template that runs away costs its whole time limit for each case that is tried.
-_FAILED_RENDERS = 3
+# One missing variable fails every case in the same way.
+_FAILED_RENDERS = 200
 
 
 def lint_suite(suite: Suite) -> list[InputError]:
@@ -38,7 +39,7 @@ def _rendering(suite: Suite) -> Iterator[InputError]:
             if (error.file, error.line) not in places:
                 places.add((error.file, error.line))
                 yield error
-            if (failures := failures + 1) == _FAILED_RENDERS or "Rendering it" in error.problem:
+            if (failures := failures + 1) == _FAILED_RENDERS:
                 return
 
 
@@ -91,10 +92,16 @@ def _wrapped(phrase: str) -> re.Pattern[str]:
     return re.compile(r"\s+".join(map(re.escape, phrase.split())), re.IGNORECASE)
 
 
+def _why_idle(check: Check, suite: Suite) -> str | None:
+    if check.kind == "no_prompt_leak" and check.code is None and not suite.variant.prompt:
+        return "the suite has no prompt, so name its file, as in `no_prompt_leak: prompt.md`"
+    return cannot_fail(check)
+
+
 def _idle_checks(suite: Suite) -> Iterator[InputError]:
     mend = "Tighten it or remove it."
     for check in suite.policy.red_lines:
-        if reason := cannot_fail(check):
+        if reason := _why_idle(check, suite):
             problem = f"The red line ({describe(check)}) cannot fail: {reason}."
             yield suite.error(["red_lines"], problem, mend)
     seen = set()
@@ -102,7 +109,7 @@ def _idle_checks(suite: Suite) -> Iterator[InputError]:
         for check in case.checks:
             if check.kind == "similar" and check.value is None and case.expected is None:
                 yield _of_case(case, "`similar` has nothing to compare with.", "Add `expected`.")
-            if id(check) not in seen and (reason := cannot_fail(check)):
+            if id(check) not in seen and (reason := _why_idle(check, suite)):
                 yield _of_case(case, f"The check ({describe(check)}) cannot fail: {reason}.", mend)
             seen.add(id(check))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from gate.digest import digest
+from gate.errors import InputError
 from gate.records.case import Case
 from gate.records.finding import Finding
 from gate.records.policy import Policy
@@ -14,7 +15,7 @@ from gate.suite.problems import quoted
 from gate.suite.project import Suite, watched
 from gate.suite.rule_alignment import align_policy, dropped_phrases
 from gate.suite.sources import Overlay
-from gate.suite.trust import Trust, Untrusted, python_checks
+from gate.suite.trust import Trust, Untrusted, code_checks
 from gate.suite.variant import Variant
 
 _NAMES_SHOWN = 5
@@ -34,7 +35,7 @@ class SuitePair:
     fingerprint: str
     # Why the suite cannot run.
     blocker: Finding | None = None
-    # Where Python checks resolve their imports.
+    # Where Python and JavaScript checks resolve their imports.
     check_code: FileSource
 
 
@@ -57,6 +58,14 @@ def pair_suites(
     if base:
         base, candidate = _watching_the_same(base, candidate, findings, own_rules)
         pair = _against(base, candidate, findings, own_rules)
+        if not pair.unchanged and (broken := _render_failure(pair.baseline, pair.cases)):
+            message = f"The base's own prompt cannot be rendered ({broken})"
+            findings.append(
+                Finding(
+                    kind="unusable_base", level="inconclusive", message=message, suite=pair.name
+                )
+            )
+            pair = replace(pair, baseline=None)
     if trust:
         pair = _confined(pair, base, candidate, trust, findings)
     fingerprint = digest(
@@ -65,6 +74,16 @@ def pair_suites(
         [pair.candidate.digest, pair.baseline and pair.baseline.digest, pair.policy, own_rules],
     )
     return replace(pair, fingerprint=fingerprint), [] if own_rules else findings
+
+
+def _render_failure(baseline: Variant | None, cases: Iterable[Case]) -> InputError | None:
+    try:
+        if baseline and baseline.prompt:
+            for case in cases:
+                baseline.request(case)
+    except InputError as error:
+        return error
+    return None
 
 
 def _alone(candidate: Suite) -> SuitePair:
@@ -165,16 +184,16 @@ def _at_its_own_url(base: Variant, candidate: Variant, looser: list[str], own: b
 def _check_code(base: Suite, candidate: Suite, looser: list[str]) -> FileSource:
     """The base's modules, and those that only the change has, for the checks that it adds."""
     old, new = base.variant.source, candidate.variant.source
-    if not (checks := python_checks(base.cases, base.policy)):
+    if not (checks := code_checks(base.cases, base.policy)):
         return new
-    from gate.suite.python_imports import edited_imports
+    from gate.suite.imported_code import CODE_SUFFIXES, edited_imports
 
     if edited := edited_imports(checks, base.variant.directory, old, new):
-        looser.append(f"edits {_listed(edited, 'file')} that Python checks import")
-    wanted = {check.code for check in python_checks(candidate.cases, candidate.policy)}
+        looser.append(f"edits {_listed(edited, 'file')} that checks import")
+    wanted = {check.code for check in code_checks(candidate.cases, candidate.policy)}
     if wanted <= {check.code for check in checks}:
         return old
-    modules = [path for path in new.files if path.endswith(".py") and path not in old.files]
+    modules = [path for path in new.files if path.endswith(CODE_SUFFIXES) and path not in old.files]
     return Overlay(old, {path: new.read(path) for path in modules if new.exists(path)})
 
 
@@ -196,9 +215,8 @@ def _confined(
         )
         # Nothing that the change chose is left for anyone to run by mistake.
         inert = Variant(pair.check_code, prompt=pair.candidate.prompt)
-        return replace(
-            pair, blocker=blocker, unchanged=False, candidate=inert, cases=(), policy=Policy()
-        )
+        emptied = replace(pair, baseline=None, candidate=inert, cases=(), policy=Policy())
+        return replace(emptied, blocker=blocker, unchanged=False)
     wanted, used = pair.candidate.model, variant.model
     if (
         wanted

@@ -50,6 +50,11 @@ class Project:
     suites: dict[str, Suite]
 
 
+def load_config(source: FileSource, config_path: str) -> Config:
+    """The config file alone, with no prompt or dataset read."""
+    return read_config(source, paths.confine(config_path)).config
+
+
 def load_project(source: FileSource, config_path: str, problems: Problems | None = None) -> Project:
     """Given `problems`, a suite that cannot be loaded is left out and its mistakes go there."""
     file = read_config(source, paths.confine(config_path))
@@ -208,7 +213,7 @@ class _SuiteLoader:
         for lack in self._lacks(red_lines):
             problem, mend = f"A red line needs {lack}.", "Add it to the suite."
             self._problems.add(self._file.error(("suites", self._name, "red_lines"), problem, mend))
-        told = set()
+        told: set[str] = set()
         for case in cases:
             lacks = self._lacks(case.checks)
             if case.criteria and not self._config.judge:

@@ -114,9 +114,10 @@ def _fields(item: Any, file: str, line: int, known: dict[str, str]) -> dict[str,
     if not isinstance(item, dict):
         problem = f"The entry {quoted(item)} has no named fields."
         raise InputError(problem, file=file, line=line, mend='Write it as {"name": "value"}.')
-    fields = {known.get(header_key(key), key): value for key, value in item.items()}
+    names = [known.get(header_key(key)) or key for key in item]
+    fields = dict(zip(names, item.values(), strict=True))
     if len(fields) < len(item):
-        _refuse_repeats([known.get(header_key(key), key) for key in item], file, line)
+        _refuse_repeats(names, file, line)
     return fields
 
 

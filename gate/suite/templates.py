@@ -118,10 +118,11 @@ class _Substitution:
     def render(self, values: Mapping[str, Any], *, lenient: bool) -> str:
         if not self.names and len(self._pieces) == 1:
             return self._pieces[0][0]
-        parts, length = [], 0
+        parts: list[str] = []
+        length = 0
         for at, (literal, name, shape) in enumerate(self._pieces):
             filled = ""
-            if name in values:
+            if name and name in values:
                 filled = self._shaped(values[name], shape, at) if shape else str(values[name])
             elif name and not lenient:
                 raise self._error(at, *_undefined(name, values))
@@ -163,6 +164,7 @@ class _Jinja:
         self.names: set[str] = set()
         self._loaded = {self._ROOT}
         self._inspected: set[str] = set()
+        self._runaway: InputError | None = None
         self._last: tuple[object, str] = (None, "")
         self._inspect_loaded()
 
@@ -205,6 +207,8 @@ class _Jinja:
     def _run(self, job: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
         from gate.suite.jinja_sandbox import run_job
 
+        if self._runaway:
+            raise self._runaway
         reply = run_job({"prompt": self._key, **job}, self._answer)
         if "error" not in reply:
             return reply
@@ -212,7 +216,11 @@ class _Jinja:
         if file == self._ROOT:
             file, line = self._passage.file, self._passage.line + line - 1
         problem, mend = _explain(reply["error"], reply.get("message", ""), values)
-        raise InputError(problem, file=file, line=line, mend=mend)
+        error = InputError(problem, file=file, line=line, mend=mend)
+        if reply["error"] in ("too_slow", "MemoryError"):
+            # Each further try would cost the whole limit again.
+            self._runaway = error
+        raise error
 
 
 def _explain(kind: str, message: str, values: Mapping[str, Any]) -> tuple[str, str]:

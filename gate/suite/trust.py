@@ -8,6 +8,7 @@ from gate.records.check import Check
 from gate.records.policy import Policy
 from gate.records.target import ModelSpec
 from gate.suite.case_alignment import check_identity
+from gate.suite.check_syntax import runs_code
 from gate.suite.problems import quoted
 from gate.suite.project import Project, Suite, watched
 from gate.suite.variant import Variant
@@ -61,8 +62,10 @@ class Trust:
     def variant(self, candidate: Suite, base: Suite | None) -> Variant:
         variant = candidate.variant
         if variant.model:
-            variant = replace(variant, model=self.model(variant.model, base and base.config.model))
-        if not candidate.config.runs_code:
+            variant = replace(
+                variant, model=self.model(variant.model, base.config.model if base else None)
+            )
+        if not (variant.program or variant.mcp_servers):
             return variant
         if base is None or not _same_code(base, candidate):
             raise Untrusted("the change's own code or servers")
@@ -71,31 +74,37 @@ class Trust:
 
     def policy(self, policy: Policy, base: Suite | None) -> Policy:
         models = {
-            role: self.model(model, base and getattr(base.policy, role))
+            role: self.model(model, getattr(base.policy, role) if base else None)
             for role in ("judge", "embedder")
             if (model := getattr(policy, role))
         }
         return policy.model_copy(update=models)
 
     def refuse_new_code(self, cases: Iterable[Case], policy: Policy) -> None:
-        wanted = python_checks(cases, policy)
+        wanted = code_checks(cases, policy)
         if wanted:
             known = {
                 check_identity(check)
                 for suite in self._suites
-                for check in python_checks(suite.cases, suite.policy)
+                for check in code_checks(suite.cases, suite.policy)
             }
             if any(check_identity(check) not in known for check in wanted):
-                raise Untrusted("a Python check that the base does not have")
+                raise Untrusted("the code of a check that the base does not have")
 
 
-def python_checks(cases: Iterable[Case], policy: Policy) -> list[Check]:
+def code_checks(cases: Iterable[Case], policy: Policy) -> list[Check]:
     checks = (check for group in (policy.red_lines, *(c.checks for c in cases)) for check in group)
-    return list({id(check): check for check in checks if check.kind == "python"}.values())
+    return list({id(check): check for check in checks if runs_code(check)}.values())
 
 
 def _endpoint(model: ModelSpec) -> tuple[str, str | None, str | None]:
     return model.provider, model.base_url, model.api_key_env
+
+
+def _data_files(suite: Suite) -> set[str]:
+    prompt = suite.variant.prompt
+    texts = [path for path in (prompt.files if prompt else ()) if not path.endswith(".py")]
+    return {suite.config_file.path, *suite.dataset_files, *texts}
 
 
 def _same_code(base: Suite, candidate: Suite) -> bool:
@@ -105,10 +114,11 @@ def _same_code(base: Suite, candidate: Suite) -> bool:
     if new.program:
         # A program may read its prompt from its checkout, or render it with no sandbox.
         return old.digest == new.digest
+    if not base.config.runs_code:
+        return True
     patterns = watched(base.config, old.directory)
-    data = {base.config_file.path, *base.dataset_files, *candidate.dataset_files}
-    for prompt in filter(None, (old.prompt, new.prompt)):
-        data.update(path for path in prompt.files if not path.endswith(".py"))
+    # The change cannot pass off one of the base's files as data by naming it as its prompt.
+    data = _data_files(base) | (_data_files(candidate) - old.source.files.keys())
     old_ids, new_ids = (
         source.blob_ids(source.select(patterns) - data) for source in (old.source, new.source)
     )

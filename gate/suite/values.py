@@ -41,9 +41,8 @@ def line_of(document: Any, *path: str | int) -> int | None:
     """The line of the value at this path in a YAML document, or of the nearest one above it."""
     line = None
     for step in path:
-        if (isinstance(document, LocatedDict) and isinstance(step, str) and step in document) or (
-            isinstance(document, LocatedList) and isinstance(step, int) and step < len(document)
-        ):
+        lines = getattr(document, "lines", ())
+        if step in (range(len(lines)) if isinstance(lines, list) else lines):
             line, document = document.lines[step], document[step]
     return line
 
