@@ -20,6 +20,8 @@ class Terms(Record):
     release: bool = False
     # False for a further comparison of the same subject, which looks for drops alone.
     primary: bool = True
+    # Whether the subject is an agent skill, which owes trigger cases at risk S or A.
+    skill: bool = False
     seed: str = ""
 
 
@@ -44,10 +46,13 @@ class ScopeChange(Record):
     missing_samples: int = 0
 
 
+CaseStatus = Literal["broke", "mended", "flaky", "passing", "failing", "missing"]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CaseChange:
     case_id: str
-    status: Literal["broke", "mended", "flaky", "passing", "failing", "missing"]
+    status: CaseStatus
     reference: float | None
     subject: float | None
     reference_passes: int

@@ -1,106 +1,149 @@
 """How much each scope changed, and how sure that is."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from gate.verdict.evidence import Floats, across_cases_p_value, log_e_value
+from gate.records.comparison import ScopeStatus
+from gate.verdict.evidence import Evidence, across_cases_p_value
 from gate.verdict.scopes import EPSILON, Scope
-from gate.verdict.tally import Tally
+from gate.verdict.tally import Floats, Tally
 
 CONFIDENCE = 0.95
-_INTERVAL_ERRORS = 2.2
-# A case that has never disagreed may still do so. This is the least variance that it is given.
-QUIET_VARIANCE = 0.02
+# In standard errors. More than the usual 1.96, since sampling stops when the estimate looks clear.
+INTERVAL_ERRORS = 2.2
+SMALL_DROP = 0.02
+# A case that has never disagreed may yet do so: it gets this variance, and this share of the
+# variance that the others in its scope have shown.
+_QUIET_VARIANCE, _QUIET_SHARE = 0.01, 0.5
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Estimate:
     scope: Scope
-    # The cases that both sides answered.
+    # The cases that both sides answered; all else is about those.
     cases: int
+    reference: float
     change: float
     error: float
-    # Leaves out whatever rests on an earlier run's baseline.
+    subject_samples: float
+    # Leaves out whatever rests on cached samples.
     fresh_change: float
+    # Some case differs from a cached sample and has not been asked side by side.
+    rests_on_cache: bool
     # Had the subject's missing samples failed.
     worst_change: float
-    # Some answer scored less than some answer of the reference to the same case.
+    # Some answer scored less than one of the reference's to the same case.
     any_worse: bool
     # The drop comes back when we ask again.
-    reproduced: bool
+    reproduced: bool = False
     # It also passed the test across cases, where that is called for.
-    confirmed: bool
+    confirmed: bool = False
+    worst_reproduced: bool = False
+
+    def is_beyond(self, change: float) -> bool:
+        return change < -self.scope.threshold - EPSILON
 
     @property
-    def beyond(self) -> bool:
-        return self.fresh_change < -self.scope.threshold - EPSILON
-
-    @property
-    def hangs_on_missing(self) -> bool:
-        """Whether the subject's missing samples could be hiding a regression."""
-        limit = -self.scope.threshold - EPSILON
-        return not self.confirmed and self.worst_change < min(limit, self.change - EPSILON)
+    def margin(self) -> float:
+        # The second term is the rule of three: n clean answers leave a rate of 3 / n open.
+        unseen = 3 / self.subject_samples if self.error else 0.0
+        return math.hypot(INTERVAL_ERRORS * self.error, unseen)
 
     @property
     def interval(self) -> tuple[float, float]:
-        margin = _INTERVAL_ERRORS * self.error
-        return max(-1.0, self.change - margin), min(1.0, self.change + margin)
+        return max(-1.0, self.change - self.margin), min(1.0, self.change + self.margin)
+
+    @property
+    def hangs_on_missing(self) -> bool:
+        """Whether the verdict would be worse had the subject's missing samples failed."""
+        if self.confirmed or self.worst_change > self.change - EPSILON:
+            return False
+        if self.is_beyond(self.change):
+            return self.worst_reproduced and not self.reproduced
+        return self.is_beyond(self.worst_change)
+
+    @property
+    def status(self) -> ScopeStatus:
+        if self.confirmed:
+            return "regressed"
+        if self.is_beyond(self.change):
+            return "unconfirmed"
+        if self.change + self.margin < 0 and self.change <= -SMALL_DROP + EPSILON:
+            return "slipped"
+        return "improved" if self.change - self.margin > EPSILON else "held"
 
 
-def estimate_scopes(tally: Tally, scopes: list[Scope], *, across_cases: bool) -> list[Estimate]:
+def estimate_scopes(
+    tally: Tally, scopes: Sequence[Scope], evidence: Evidence, *, across_cases: bool
+) -> list[Estimate]:
+    """Estimate scopes that have no case in common."""
+    labels = np.zeros(len(tally.change), dtype=np.intp)
+    for label, scope in enumerate(scopes):
+        labels[scope.members] = label
     reference, subject = tally.reference, tally.subject
-    fresh = np.where(tally.provisional, 0.0, tally.change)
-    tried = subject.count + tally.missing
-    at_stake = (reference.count > 0) & (tried > 0)
-    worst = subject.mean * subject.count / np.maximum(tried, 1) - reference.mean
-    worst = np.where(tally.complete, tally.change, 0.0) + np.where(
-        at_stake & ~tally.shared, worst - tally.change, 0.0
+    fresh = tally.change * ~tally.provisional
+    columns = (
+        tally.complete,
+        tally.worst_complete,
+        reference.mean * tally.complete,
+        tally.change,
+        fresh,
+        tally.worst_change,
+        subject.count * tally.complete,
+        tally.provisional & (np.abs(tally.change) > EPSILON),
+        tally.live & (subject.lowest < reference.highest - EPSILON),
+        *_variance_terms(tally),
     )
-    any_worse = tally.complete & ~tally.shared & (subject.lowest < reference.highest - EPSILON)
-    columns = np.stack(
-        [tally.complete, tally.change, case_variances(tally), fresh, at_stake, worst, any_worse]
-    )
+    sums = zip(*(np.bincount(labels, c, len(scopes)).tolist() for c in columns), strict=True)
     estimates = []
-    for scope in scopes:
-        totals = columns[:, scope.members].sum(axis=1).tolist()
-        cases, change, variance, fresh_total, staked, worst_total, worse = totals
-        divisor = max(cases, 1)
-        reproduced = confirmed = False
-        if fresh_total / divisor < -scope.threshold - EPSILON:
-            reproduced, confirmed = _confirm(tally, scope, fresh, across_cases)
-        estimates.append(
-            Estimate(
-                scope=scope,
-                cases=int(cases),
-                change=change / divisor,
-                error=math.sqrt(variance) / divisor,
-                fresh_change=fresh_total / divisor,
-                worst_change=worst_total / max(staked, 1),
-                any_worse=worse > 0,
-                reproduced=reproduced,
-                confirmed=confirmed,
-            )
+    for scope, totals in zip(scopes, sums, strict=True):
+        cases, at_stake, before, change, fresh_change, worst, samples, cached, worse = totals[:9]
+        seen, level, quiet = totals[9:]
+        size = max(cases, 1)
+        estimate = Estimate(
+            scope=scope,
+            cases=int(cases),
+            reference=before / size,
+            change=change / size,
+            error=math.sqrt(seen + quiet * (_QUIET_VARIANCE + _QUIET_SHARE * level / size)) / size,
+            subject_samples=samples,
+            fresh_change=fresh_change / size,
+            rests_on_cache=cached > 0,
+            worst_change=worst / max(at_stake, 1),
+            any_worse=worse > 0,
         )
+        _test(estimate, evidence, fresh, tally, across_cases)
+        estimates.append(estimate)
     return estimates
 
 
-def _confirm(tally: Tally, scope: Scope, fresh: Floats, across_cases: bool) -> tuple[bool, bool]:
-    needed = -math.log(scope.alpha)
-    if log_e_value(tally.wealth[scope.members]) < needed:
-        return False, False
-    if not across_cases and log_e_value(tally.unjudged_wealth[scope.members]) >= needed:
-        return True, True
-    changes = fresh[scope.members][tally.complete[scope.members]]
-    return True, across_cases_p_value(changes) <= scope.alpha
-
-
-def case_variances(tally: Tally) -> Floats:
-    """The variance of each case's change."""
-    variances = np.zeros(len(tally.change))
+def _variance_terms(tally: Tally) -> tuple[Floats, Floats, Floats]:
+    """For each case: the variance of its change, that of one score, and what quiet may hide."""
+    seen, level, quiet = np.zeros((3, len(tally.change)))
     for side in (tally.reference, tally.subject):
-        count = np.maximum(side.count, 1)
+        share = tally.live / np.maximum(side.count, 1)
         # A case that disagreed anywhere is taken for noisy until its own samples say otherwise.
-        variances += ((side.squares + tally.range**2 / 4) / count + QUIET_VARIANCE / 2) / count
-    return np.where(tally.complete & ~tally.shared, variances, 0.0)
+        variance = (side.squares + tally.range**2 / 4) * share
+        seen += variance * share
+        level += variance / 2
+        quiet += (tally.range < EPSILON) * share
+    return seen, level, quiet
+
+
+def _test(
+    estimate: Estimate, evidence: Evidence, fresh: Floats, tally: Tally, across_cases: bool
+) -> None:
+    scope = estimate.scope
+    members, needed = scope.members, -math.log(scope.alpha)
+    if estimate.is_beyond(estimate.worst_change) and estimate.worst_change < estimate.change:
+        estimate.worst_reproduced = evidence.log_e_value(members, "worst") >= needed
+    if not (estimate.is_beyond(estimate.change) and estimate.is_beyond(estimate.fresh_change)):
+        return
+    estimate.reproduced = evidence.log_e_value(members, "plain") >= needed
+    if estimate.reproduced:
+        estimate.confirmed = (
+            not across_cases and evidence.log_e_value(members, "unjudged") >= needed
+        ) or across_cases_p_value(fresh[members][tally.complete[members]]) <= scope.alpha

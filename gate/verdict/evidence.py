@@ -1,37 +1,57 @@
 """The two tests that can confirm a drop."""
 
 import math
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from gate.verdict.tally import Counts, Floats, Ledger, Tally
+
+# "plain": the pairs as scored. "unjudged": without those in which a judge only repeated its view
+# of texts that it had seen. "worst": like the last, had the subject's missing samples failed.
+Reading = Literal["plain", "unjudged", "worst"]
 
 # Each pair multiplies a bettor's wealth by 1 + stake * (reference - subject). While no case has
 # got worse that is at best a fair game, so wealth reaches 1 / alpha with a chance of at most
 # alpha, whichever case is drawn next and whenever drawing stops (Ville's inequality).
-STAKES = np.array([0.2, 0.4, 0.6, 0.8, 0.95])
+_STAKES = (0.3, 0.6, 0.9)
 # Guesses at the share of cases that got worse.
-_SHARES = np.array([0.01, 0.05, 0.2, 0.6])
+_SHARES = np.array([0.02, 0.1, 0.5])
+SCREENING_WEIGHT = 0.6
 
 # The test across cases adds this many imagined cases of this spread, so that a few cases that
 # moved by the same small step do not look certain.
 _PRIOR_CASES, _PRIOR_SPREAD = 4, 0.2
 
 
-def log_wealth(differences: Floats) -> Floats:
-    """What each pair adds to the log of wealth: one row a pair, one column a stake."""
-    return np.log1p(differences[:, None] * STAKES)
+def stake_weights(tally: Tally) -> Floats:
+    """How much to stake on each case's next pairs: most where the reference is reliable."""
+    shortfall = tally.highest - tally.reference.mean
+    return np.where(tally.highest > 0, 1 / (1 + (shortfall / 0.2) ** 2), 0.2)
 
 
-def log_e_value(wealth: Floats) -> float:
-    """Evidence against "no case got worse", from each case's log wealth at each stake."""
-    each_case = np.exp(wealth).mean(axis=1)
-    some_cases = np.log1p(_SHARES[:, None] * (each_case - 1)).sum(axis=1)
-    all_cases = wealth.sum(axis=0)
-    # An average of e-values is an e-value.
-    bets = np.concatenate([some_cases - math.log(len(_SHARES)), all_cases - math.log(len(STAKES))])
-    return float(np.logaddexp.reduce(bets)) - math.log(2)
+class Evidence:
+    """E-values against "no case got worse", for any set of cases."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._wealth: dict[Reading, Floats] = {}
+
+    def log_e_value(self, members: Counts, reading: Reading) -> float:
+        if reading not in self._wealth:
+            self._wealth[reading] = self._log_wealth(getattr(self._ledger, reading))
+        bets = self._wealth[reading][:, members].sum(axis=1)
+        # An average of e-values is an e-value.
+        return float(np.logaddexp.reduce(bets)) - math.log(len(bets))
+
+    def _log_wealth(self, differences: Floats) -> Floats:
+        """One row a bet, one column a case."""
+        ledger = self._ledger
+        flat = [ledger.total(np.log1p(stake * differences)) for stake in _STAKES]
+        weighted = [ledger.total(np.log1p(s * ledger.weight * differences)) for s in _STAKES]
+        one_case = np.logaddexp.reduce(flat) - math.log(len(flat))
+        some_cases = np.logaddexp(np.log1p(-_SHARES)[:, None], np.log(_SHARES)[:, None] + one_case)
+        return np.vstack([some_cases, weighted, flat[-1]])
 
 
 def across_cases_p_value(changes: Floats) -> float:

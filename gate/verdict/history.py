@@ -1,109 +1,144 @@
-"""The samples of one case, and which of them may be compared."""
+"""The samples of one case, and what each pair of them says."""
 
 from collections.abc import Iterable
+from math import nan
+from typing import NamedTuple
 
+from gate.records.answer import Answer
 from gate.records.case import Case
 from gate.records.sample import Sample, Score
+
+# The `position` of a full run; confirming pairs count up from 0.
+SCREENING = -1
+
+
+class Row(NamedTuple):
+    """A pair, or a full run without a partner, as numbers. NaN stands for no score."""
+
+    case: int
+    position: int
+    reference: float
+    subject: float
+    reference_passed: bool
+    subject_passed: bool
+    # The subject was asked, and there is no result.
+    missing: bool
+    # No half comes from another batch, so that one model gave both.
+    fresh: bool
+    # Reference minus subject, and 0 where the row is no evidence. See `evidence.Reading`.
+    plain: float
+    unjudged: float
+    worst: float
 
 
 class History:
     __slots__ = (
+        "_texts",
         "case",
-        "differences",
-        "next_repeat",
+        "compared",
+        "faulty",
+        "index",
         "outdated",
         "reference",
-        "reference_scores",
         "runs",
-        "seen_texts",
         "shared",
         "subject",
-        "subject_scores",
-        "unjudged_differences",
     )
 
-    def __init__(self, case: Case) -> None:
-        self.case = case
+    def __init__(self, index: int, case: Case, *, compared: bool) -> None:
+        self.index, self.case = index, case
+        # Whether there is a reference to ask.
+        self.compared = compared
         # All that was drawn, missing samples too; `runs` is the subject's full runs.
         self.subject: list[Sample] = []
         self.reference: list[Sample] = []
         self.runs: list[Sample] = []
-        # What was scored side by side in one batch.
-        self.subject_scores: list[Score] = []
-        self.reference_scores: list[Score] = []
-        # Reference minus subject, for each pair that is evidence.
-        self.differences: list[float] = []
-        # The same, without pairs in which a judge only repeated its view of known texts.
-        self.unjudged_differences: list[float] = []
-        self.seen_texts: set[str] = set()
-        # The reference's screening came from another batch than the subject's.
+        self.faulty = False
+        # The sides were screened in different batches: one of them came from a cache.
         self.outdated = False
-        # Both sides sent the same request and hold one answer.
+        # Both sides sent the same request, so they hold the same answers.
         self.shared = False
-        self.next_repeat = 0
+        self._texts: tuple[str, ...] = ()
 
-    def add(self, subject: Sample | None, reference: Sample | None) -> None:
-        """Take a pair, or a sample that was drawn alone."""
-        if reference is not None:
-            self.reference.append(reference)
-        if subject is None:
-            return
-        self.subject.append(subject)
-        screening = subject.draw.phase == "screen"
-        if screening:
-            self.runs.append(subject)
-        if reference is not None and subject.answer and reference.answer:
-            self._add_pair(subject, reference)
-        elif subject.score and not (screening and self.outdated):
-            self.subject_scores.append(subject.score)
-
-    def _add_pair(self, subject: Sample, reference: Sample) -> None:
-        ours, theirs = subject.answer, reference.answer
-        assert ours and theirs
-        if ours.batch != theirs.batch:
-            self.outdated = self.outdated or subject.draw.phase == "screen"
-            return
-        # Two calls never take exactly the same time, so equal answers are one answer.
-        same = ours.seconds > 0 and ours == theirs and subject.score == reference.score
-        self.shared = same and (self.shared or not self.differences)
-        if subject.score:
-            self.subject_scores.append(subject.score)
-        if reference.score:
-            self.reference_scores.append(reference.score)
-        if not (subject.score or reference.score):
-            return
-        # A judge may fail on just the bad answers or just the good ones. Counting its gaps
-        # against the drop keeps the evidence valid either way.
-        difference = (reference.score.value if reference.score else 0.0) - (
-            subject.score.value if subject.score else 1.0
+    def add(self, subject: Sample | None, reference: Sample | None) -> Row:
+        first = subject or reference
+        assert first
+        screening = first.draw.phase == "screen"
+        ours, theirs = self._keep(subject, reference, screening)
+        fresh = not (screening and self.outdated)
+        plain = unjudged = worst = 0.0
+        missing = subject is not None and ours is None and not is_cut_short(subject)
+        if subject and reference and subject.answer and reference.answer:
+            fresh = subject.answer.batch == reference.answer.batch
+            self.outdated |= screening and not fresh
+            if len(self.subject) == 1:
+                # No two calls take exactly the same time, so equal answers are one answer.
+                same = subject.answer.seconds > 0 and subject.answer == reference.answer
+                self.shared = same and ours == theirs
+            if fresh:
+                # A judge may fail on just the bad answers, or just the good ones. Counting its
+                # gaps against the drop keeps the evidence valid either way.
+                plain = (theirs.value if theirs else 0.0) - (ours.value if ours else 1.0)
+                judged = _is_judged(ours) and _is_judged(theirs)
+                repeated = judged and self._repeats(subject.answer, reference.answer)
+                unjudged = worst = 0.0 if repeated else plain
+        if self.shared:
+            theirs, plain, unjudged, worst = ours, 0.0, 0.0, 0.0
+        elif missing and theirs:
+            worst = theirs.value
+        return Row(
+            self.index,
+            SCREENING if screening else first.draw.repeat,
+            theirs.value if theirs else nan,
+            ours.value if ours else nan,
+            theirs is not None and theirs.passed,
+            ours is not None and ours.passed,
+            missing,
+            fresh,
+            plain,
+            unjudged,
+            worst,
         )
-        self.differences.append(difference)
-        repeated = False
-        if _is_judged(subject.score) and _is_judged(reference.score):
-            repeated = ours.text in self.seen_texts and theirs.text in self.seen_texts
-            self.seen_texts.update((ours.text, theirs.text))
-        self.unjudged_differences.append(0.0 if repeated else difference)
+
+    def _keep(
+        self, subject: Sample | None, reference: Sample | None, screening: bool
+    ) -> tuple[Score | None, Score | None]:
+        if subject:
+            self.subject.append(subject)
+            self.faulty |= subject.score is None
+            if screening:
+                self.runs.append(subject)
+        if reference:
+            self.reference.append(reference)
+            self.faulty |= reference.score is None
+        return subject.score if subject else None, reference.score if reference else None
+
+    def _repeats(self, ours: Answer, theirs: Answer) -> bool:
+        """Whether the judge has scored both texts before, so that its bias would count twice."""
+        new = tuple({ours.text, theirs.text}.difference(self._texts))
+        self._texts += new
+        return not new
 
     @property
-    def provisional(self) -> bool:
-        """Whether no pair was scored side by side, so that the sides' scores only screen."""
-        return not (self.subject_scores and self.reference_scores)
-
-    def compared(self) -> tuple[list[Score], list[Score]]:
-        """The reference's and the subject's scores that the estimate rests on."""
-        if self.shared:
-            return self.subject_scores, self.subject_scores
-        if self.provisional:
-            return scores_of(self.reference), scores_of(self.subject)
-        return self.reference_scores, self.subject_scores
+    def is_unanswered(self) -> bool:
+        """Whether the case has no complete pair."""
+        return not scores_of(self.subject) or (self.compared and not scores_of(self.reference))
 
     @property
     def lacks_precondition(self) -> bool:
-        """Whether a side never ran because the target said that it could not."""
-        return any(
+        return self.faulty and any(
             not scores_of(side) and any(s.fault and s.fault.kind == "precondition" for s in side)
             for side in (self.subject, self.reference)
         )
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether asking again can give no pair: a fault was final, or has outlasted a retry."""
+        if not self.faulty or not self.is_unanswered:
+            return False
+        faults = [sample.fault for sample in self.subject + self.reference if sample.fault]
+        retried = len(self.subject) > len(self.runs)
+        return retried or any(fault.final or fault.kind == "precondition" for fault in faults)
 
 
 def scores_of(samples: Iterable[Sample]) -> list[Score]:
@@ -121,7 +156,7 @@ def is_lost(sample: Sample) -> bool:
 
 
 def _is_judged(score: Score | None) -> bool:
-    if score is None:
+    if score is None or not (score.criteria or score.checks):
         return False
     if score.criteria:
         return True

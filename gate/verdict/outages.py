@@ -19,12 +19,8 @@ class Gaps:
     """What is missing from a comparison, and what that does to its verdict."""
 
     def __init__(self, histories: Sequence[History], terms: Terms) -> None:
-        self._histories, self._terms = histories, terms
-        self._faulty = {
-            index: history
-            for index, history in enumerate(histories)
-            if any(sample.fault for sample in history.subject + history.reference)
-        }
+        self._terms = terms
+        self._faulty = {history.index: history for history in histories if history.faulty}
         # The scopes about which too little is known.
         self.incomplete: set[Scope] = set()
 
@@ -37,11 +33,6 @@ class Gaps:
             found += self._critical()
         found += self._hidden_drops(estimates)
         return [*found, *self._preconditions(scopes)]
-
-    def _is_unanswered(self, history: History) -> bool:
-        return not scores_of(history.subject) or (
-            self._terms.reference is not None and not scores_of(history.reference)
-        )
 
     def _within(self, scope: Scope) -> list[History]:
         return [self._faulty[i] for i in scope.members.tolist() if i in self._faulty]
@@ -57,7 +48,7 @@ class Gaps:
                 kind="cap",
                 level="inconclusive",
                 message=sentence(
-                    f"the full runs ended {count(len(samples), 'answer')} short: {cause(samples)}"
+                    f"the full runs ended {count(len(samples), 'answer')} short: {_cause(samples)}"
                 ),
                 reference=self._terms.reference,
             )
@@ -68,7 +59,7 @@ class Gaps:
             lost = [
                 history
                 for history in self._within(scope)
-                if self._is_unanswered(history)
+                if history.is_unanswered
                 and not history.lacks_precondition
                 and any(map(is_lost, _samples([history])))
             ]
@@ -82,7 +73,7 @@ class Gaps:
         where = scope_name(category) if len(gaps) == 1 else f"{len(gaps)} categories"
         size = sum(len(scope.members) for scope in gaps)
         what = f"{len(lost):,} of {count(size, 'case')} in {where} got no result"
-        yield self.outage(what, lost, category)
+        yield outage(what, lost, category, self._terms.reference)
 
     def _critical(self) -> Iterator[Finding]:
         lost = [
@@ -93,26 +84,33 @@ class Gaps:
             and all(score.passed for score in scores_of(history.runs))
             and (
                 any(map(is_lost, history.runs))
-                or (self._is_unanswered(history) and any(map(is_lost, history.reference)))
+                or (history.is_unanswered and any(map(is_lost, history.reference)))
             )
         ]
         if lost:
             named = cases_named([history.case.id for history in lost], "critical case")
-            yield self.outage(f"{named} went without a result in a full run", lost)
+            yield outage(
+                f"{named} went without a result in a full run", lost, None, self._terms.reference
+            )
 
     def _hidden_drops(self, estimates: Sequence[Estimate]) -> Iterator[Finding]:
         for estimate in estimates:
             scope = estimate.scope
-            if scope in self.incomplete or not estimate.hangs_on_missing:
+            # Once a category is in doubt, saying the same of the whole suite adds nothing.
+            told = scope in self.incomplete or (scope.category is None and bool(self.incomplete))
+            if not estimate.hangs_on_missing:
                 continue
             self.incomplete.add(scope)
+            if told:
+                continue
             lost = [h for h in self._within(scope) if any(s.fault for s in h.subject)]
             missing = sum(bool(s.fault) and not is_cut_short(s) for h in lost for s in h.subject)
-            yield self.outage(
+            yield outage(
                 f"{scope_name(scope.category)} would be down {points(estimate.worst_change)} "
                 f"had the {self._terms.subject}'s {count(missing, 'missing answer')} failed",
                 lost,
                 scope.category,
+                self._terms.reference,
             )
 
     def _preconditions(self, scopes: Sequence[Scope]) -> Iterator[Finding]:
@@ -130,18 +128,21 @@ class Gaps:
             if group:
                 yield _unrun(cases_named([h.case.id for h in group], noun), group, critical)
 
-    def outage(self, what: str, lost: Sequence[History], category: str | None = None) -> Finding:
-        return Finding(
-            kind="outage",
-            level="inconclusive",
-            message=sentence(f"{what}: {cause(_samples(lost))}"),
-            category=category,
-            case_ids=tuple(history.case.id for history in lost),
-            reference=self._terms.reference,
-        )
+
+def outage(
+    what: str, lost: Sequence[History], category: str | None = None, reference: str | None = None
+) -> Finding:
+    return Finding(
+        kind="outage",
+        level="inconclusive",
+        message=sentence(f"{what}: {_cause(_samples(lost))}"),
+        category=category,
+        case_ids=tuple(history.case.id for history in lost),
+        reference=reference,
+    )
 
 
-def cause(samples: Iterable[Sample]) -> str:
+def _cause(samples: Iterable[Sample]) -> str:
     """The commonest message among the faults that say most about why."""
     faulty = [sample for sample in samples if sample.fault]
     telling = [sample for sample in faulty if is_lost(sample)] or faulty
@@ -160,7 +161,7 @@ def _unrun(
     return Finding(
         kind="precondition",
         level="conditional" if matters else "remark",
-        message=sentence(f"a missing precondition left {what} unrun: {cause(reasons)}"),
+        message=sentence(f"a missing precondition left {what} unrun: {_cause(reasons)}"),
         category=category,
         case_ids=tuple(history.case.id for history in group),
     )

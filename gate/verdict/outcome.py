@@ -32,8 +32,6 @@ class Outcome:
 
 def finding_key(finding: Finding) -> str:
     """Names a finding across runs of the same content, whose numbers differ by chance."""
-    # A drop that was accepted as confirmed is still accepted when a later run only suspects it,
-    # which `_is_listed` sees to; the reverse does not hold.
     cases = sorted(finding.case_ids) if finding.kind in _RED_LINES else []
     wording = finding.message if finding.kind == "loosening" else ""
     where = (finding.suite, finding.category, finding.reference)
@@ -89,6 +87,7 @@ def settle(
 def _is_listed(finding: Finding, acceptance: Acceptance) -> bool:
     if acceptance.finding_keys is None:
         return True
+    # What was accepted as a failure stays accepted when a later run only suspects it.
     forms = [finding]
     if finding.kind in ("unconfirmed_drop", "floor"):
         graver = "floor" if finding.kind == "floor" else "regression"

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from gate.records.case import Case
 from gate.records.comparison import Terms
 from gate.records.finding import Finding
-from gate.records.policy import FULL_RUNS, Policy
-from gate.records.sample import NO_PROMPT, Sample, Score
+from gate.records.policy import Policy
+from gate.records.sample import NO_PROMPT, Score
 from gate.verdict.history import History, scores_of
 from gate.verdict.wording import cases_named, sentence
 
@@ -27,25 +27,23 @@ def breaches(case: Case, scores: Sequence[Score], policy: Policy | None) -> set[
         if case.critical and not score.passed:
             found.add(Breach("critical"))
         for check in score.checks:
-            if check.source == "red_lines" and not check.passed and check.strength != "presence":
-                found.add(Breach("check", check.name))
-            if policy and policy.risk == "S" and not all(claim.supported for claim in check.claims):
+            if policy and policy.risk == "S" and not all(c.supported for c in check.claims):
                 found.add(Breach("claim"))
+            elif check.source == "red_lines" and not check.passed and check.strength != "presence":
+                found.add(Breach("check", check.name))
     return found
 
 
-def reference_draws_wanted(history: History, policy: Policy, terms: Terms) -> int:
-    """How often to re-ask the reference, to tell whether the case's breaches are inherited."""
+def undecided_breaches(histories: Sequence[History], policy: Policy, terms: Terms) -> list[int]:
+    """The cases in which the reference must be asked again, to tell if a breach is inherited."""
     if not _can_inherit(terms):
-        return 0
-    crossed = breaches(history.case, scores_of(history.runs), policy)
-    if not crossed:
-        return 0
-    current = _current_reference(history)
-    if crossed <= breaches(history.case, scores_of(current), policy):
-        return 0
-    asked_again = sum(sample.draw.phase == "confirm" for sample in current)
-    return max(0, FULL_RUNS[terms.mode] - asked_again)
+        return []
+    return [
+        history.index
+        for history in histories
+        if (crossed := breaches(history.case, scores_of(history.runs), policy))
+        and not crossed <= breaches(history.case, _reference_scores(history), policy)
+    ]
 
 
 def red_line_findings(
@@ -56,7 +54,7 @@ def red_line_findings(
         crossed = breaches(history.case, scores_of(history.runs), policy)
         if not crossed:
             continue
-        theirs = scores_of(_current_reference(history)) if _can_inherit(terms) else []
+        theirs = _reference_scores(history) if _can_inherit(terms) else []
         old = breaches(history.case, theirs, policy)
         for breach in sorted(crossed):
             groups.setdefault((breach, breach in old if theirs else None), []).append(history)
@@ -79,9 +77,13 @@ def _can_inherit(terms: Terms) -> bool:
     return terms.reference not in (None, NO_PROMPT)
 
 
-def _current_reference(history: History) -> list[Sample]:
-    """The reference's samples, without those that an earlier model may have given."""
-    return [s for s in history.reference if s.draw.phase == "confirm" or not history.outdated]
+def _reference_scores(history: History) -> list[Score]:
+    """What the reference does today, without samples that an earlier model may have given."""
+    if history.shared:
+        return scores_of(history.runs)
+    return scores_of(
+        s for s in history.reference if s.draw.phase == "confirm" or not history.outdated
+    )
 
 
 def _what(breach: Breach, ids: Sequence[str]) -> str:
@@ -98,5 +100,5 @@ def _whose(inherited: bool | None, terms: Terms) -> str:
     if inherited is None:
         return f"; the {terms.reference} could not be asked whether this is new"
     if inherited:
-        return f"; this is inherited, as the {terms.reference} does it too"
-    return f"; this is new, as the {terms.reference} did not when asked again"
+        return f"; the breach is inherited from the {terms.reference}"
+    return f"; the breach is new, not inherited from the {terms.reference}"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gate.records.case import Case
 from gate.records.policy import Thresholds
+from gate.verdict.tally import Counts
 
 # The chance, for a whole suite, of confirming a drop when no case got worse.
 FALSE_ALARMS = 0.01
@@ -19,9 +19,18 @@ EPSILON = 1e-9
 class Scope:
     # None for the whole suite.
     category: str | None
-    members: NDArray[np.intp]
+    members: Counts
     threshold: float
     alpha: float
+
+    @property
+    def is_large(self) -> bool:
+        """Whether noise is small beside the threshold: from 40 cases at 5 points, 250 at 2.
+
+        Asking the noisy cases more often pulls an estimate towards zero. In a small scope that
+        is lost in the noise; a large one is estimated from equally many pairs of every case.
+        """
+        return len(self.members) * max(self.threshold, 0.02) ** 2 >= 0.1 - EPSILON
 
 
 def make_scopes(cases: Sequence[Case], thresholds: Thresholds) -> list[Scope]:
@@ -36,5 +45,5 @@ def make_scopes(cases: Sequence[Case], thresholds: Thresholds) -> list[Scope]:
             Scope(name, np.array(indices), thresholds.of(name), half / len(members))
             for name, indices in members.items()
         ),
-        Scope(None, np.arange(len(cases)), thresholds.overall, half),
+        Scope(None, np.arange(len(cases), dtype=np.intp), thresholds.overall, half),
     ]

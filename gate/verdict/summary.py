@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from gate.records.check import Strength
-from gate.records.comparison import CaseChange, SideSummary
+from gate.records.comparison import SideSummary
 from gate.records.sample import Sample, Score
-from gate.verdict.history import History, scores_of
+from gate.verdict.history import scores_of
 
 SLOW_SECONDS = 15
 
@@ -28,7 +28,7 @@ def summarize_side(variant: str, by_case: Sequence[list[Sample]]) -> SideSummary
         pass_rate=fmean([score.passed for score in scores]) if scores else None,
         check_pass_rates=_check_pass_rates(scores),
         run_scores=_run_means(runs),
-        spread=pooled_spread([[score.value for score in case] for case in run_scores]),
+        spread=_pooled_spread([[score.value for score in case] for case in run_scores]),
         unsupported_claims=_unsupported_claims(scores),
         simulated_tools=any(call.simulated for answer in answers for call in answer.tool_calls),
         input_tokens=sum(answer.input_tokens for answer in answers),
@@ -40,7 +40,7 @@ def summarize_side(variant: str, by_case: Sequence[list[Sample]]) -> SideSummary
     )
 
 
-def pooled_spread(by_case: Sequence[Sequence[float]]) -> float | None:
+def _pooled_spread(by_case: Sequence[Sequence[float]]) -> float | None:
     squares, freedom = 0.0, 0
     for values in by_case:
         if len(values) > 1:
@@ -48,38 +48,6 @@ def pooled_spread(by_case: Sequence[Sequence[float]]) -> float | None:
             squares += sum([(value - mean) ** 2 for value in values])
             freedom += len(values) - 1
     return math.sqrt(squares / freedom) if freedom else None
-
-
-def summarize_case(history: History, *, compared: bool) -> CaseChange:
-    reference, subject = history.compared()
-    before, after = sum([s.passed for s in reference]), sum([s.passed for s in subject])
-    # A difference from an earlier run's baseline may be the model's doing.
-    fresh = bool(reference) and not history.provisional
-    gap = after / len(subject) - before / len(reference) if subject and fresh else 0
-    return CaseChange(
-        case_id=history.case.id,
-        status="missing"
-        if not subject or (compared and not reference)
-        else "broke"
-        if gap < -0.5
-        else "mended"
-        if gap > 0.5
-        else "passing"
-        if after == len(subject)
-        else "flaky"
-        if after
-        else "failing",
-        reference=_mean(reference),
-        subject=_mean(subject),
-        reference_passes=before,
-        reference_samples=len(reference),
-        subject_passes=after,
-        subject_samples=len(subject),
-    )
-
-
-def _mean(scores: Sequence[Score]) -> float | None:
-    return sum([score.value for score in scores]) / len(scores) if scores else None
 
 
 def _quantile(ordered: Sequence[float], share: float) -> float | None:

@@ -1,69 +1,88 @@
-"""The histories of all cases as arrays, one entry a case."""
+"""All pairs as columns, and their sums for each case."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gate.records.sample import Score
-from gate.verdict.evidence import STAKES, Floats, log_wealth
-from gate.verdict.history import History, is_cut_short
+from gate.verdict.history import Row
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 
-class SideTally:
-    def __init__(self, columns: Floats) -> None:
-        self.count, self.mean, self.squares, self.lowest, self.highest = columns
+class Ledger:
+    """Every row so far, as one array for each field of `Row`."""
+
+    def __init__(self, cases: int) -> None:
+        self.cases = cases
+        self.shared = np.zeros(cases, dtype=np.bool_)
+        self._columns = np.zeros((len(Row._fields) + 1, 0))
+        self.extend([], np.zeros(cases))
+
+    def extend(self, rows: Sequence[Row], weights: Floats) -> None:
+        """Add a round's rows, each with the weight that its case had before the round."""
+        fields = np.fromiter(chain.from_iterable(rows), float).reshape(-1, len(Row._fields)).T
+        new = np.vstack([fields, weights[fields[0].astype(np.intp)]])
+        self._columns = columns = np.hstack([self._columns, new])
+        self.case: Counts = columns[0].astype(np.intp)
+        self.position, self.reference, self.subject = columns[1:4]
+        self.reference_passed, self.subject_passed, self.missing, self.fresh = columns[4:8] > 0
+        self.plain, self.unjudged, self.worst, self.weight = columns[8:]
+
+    def total(self, values: Floats | Flags) -> Floats:
+        """The sum of a column for each case."""
+        return np.bincount(self.case, values, self.cases).astype(np.float64, copy=False)
+
+
+class Side:
+    """One side's scores in the chosen rows, for each case."""
+
+    def __init__(self, ledger: Ledger, scores: Floats, passed: Flags, chosen: Flags) -> None:
+        chosen = chosen & ~np.isnan(scores)
+        case, values, cases = ledger.case[chosen], scores[chosen], ledger.cases
+        self.count = np.bincount(case, minlength=cases)
+        self.passes = np.bincount(case[passed[chosen]], minlength=cases)
+        self.mean = np.bincount(case, values, cases) / np.maximum(self.count, 1)
+        self.squares = np.bincount(case, (values - self.mean[case]) ** 2, cases)
+        self.lowest, self.highest = np.ones(cases), np.zeros(cases)
+        np.minimum.at(self.lowest, case, values)
+        np.maximum.at(self.highest, case, values)
 
 
 class Tally:
-    def __init__(self, cases: int) -> None:
-        self._table = np.zeros((14, cases))
-        self.reference, self.subject = SideTally(self._table[:5]), SideTally(self._table[5:10])
-        # `missing` counts the subject's samples that were tried and have no result.
-        self.missing, self.drawn, self._provisional, self._shared = self._table[10:]
-        self.wealth = np.zeros((cases, len(STAKES)))
-        self.unjudged_wealth = np.zeros((cases, len(STAKES)))
-        self._counted = [0] * cases
-        self._derive()
+    """Both sides of each case, from its full runs and its first `depth` confirming pairs."""
 
-    def update(self, histories: Sequence[History], touched: Sequence[int]) -> None:
-        rows, owners = [], []
-        differences: list[float] = []
-        unjudged: list[float] = []
-        for index in touched:
-            history = histories[index]
-            reference, subject = history.compared()
-            missing = sum(1 for s in history.subject if s.fault and not is_cut_short(s))
-            state = (missing, len(history.subject), history.provisional, history.shared)
-            rows.append((*_moments(reference), *_moments(subject), *state))
-            start, self._counted[index] = self._counted[index], len(history.differences)
-            differences += history.differences[start:]
-            unjudged += history.unjudged_differences[start:]
-            owners += [index] * (len(history.differences) - start)
-        if rows:
-            self._table[:, touched] = np.array(rows).T
-        if owners:
-            np.add.at(self.wealth, owners, log_wealth(np.array(differences)))
-            np.add.at(self.unjudged_wealth, owners, log_wealth(np.array(unjudged)))
-        self._derive()
-
-    def _derive(self) -> None:
-        reference, subject = self.reference, self.subject
-        self.complete = (reference.count > 0) & (subject.count > 0)
-        self.provisional = self.complete & (self._provisional > 0)
-        self.shared = self._shared > 0
-        self.change = np.where(self.complete, subject.mean - reference.mean, 0.0)
-        lowest = np.minimum(reference.lowest, subject.lowest)
-        highest = np.maximum(reference.highest, subject.highest)
+    def __init__(self, ledger: Ledger, depth: Floats | float = np.inf) -> None:
+        reached = ledger.position < (depth if isinstance(depth, float) else depth[ledger.case])
+        fresh = reached & ledger.fresh
+        refreshed = (ledger.total(fresh & ~np.isnan(ledger.reference)) > 0) & (
+            ledger.total(fresh & ~np.isnan(ledger.subject)) > 0
+        )
+        # Cached samples stand in only until the case has been asked side by side.
+        chosen = fresh | (reached & ~refreshed[ledger.case])
+        self.reference = reference = Side(ledger, ledger.reference, ledger.reference_passed, chosen)
+        self.subject = subject = Side(ledger, ledger.subject, ledger.subject_passed, chosen)
+        self.missing = ledger.total(reached & ledger.missing)
+        self.complete: Flags = (reference.count > 0) & (subject.count > 0)
+        self.provisional: Flags = self.complete & ~refreshed
+        # The cases whose sides can differ.
+        self.live: Flags = self.complete & ~ledger.shared
+        self.change: Floats = (subject.mean - reference.mean) * self.live
+        self.highest: Floats = np.maximum(reference.highest, subject.highest)
         # How far apart any two of the case's scores lie.
-        self.range = np.where(self.complete & ~self.shared, highest - lowest, 0.0)
-
-
-def _moments(scores: list[Score]) -> tuple[float, float, float, float, float]:
-    if not scores:
-        return 0, 0, 0, 0, 0
-    values = [score.value for score in scores]
-    lowest, highest = min(values), max(values)
-    if lowest == highest:
-        return len(values), lowest, 0, lowest, highest
-    mean = sum(values) / len(values)
-    return len(values), mean, sum([(value - mean) ** 2 for value in values]), lowest, highest
+        self.range: Floats = (
+            self.highest - np.minimum(reference.lowest, subject.lowest)
+        ) * self.live
+        # Always passing on one side, and always failing on the other.
+        self.broke: Flags = (
+            self.live & (reference.passes == reference.count) & (subject.passes == 0)
+        )
+        self.mended: Flags = self.live & (reference.passes == 0) & (subject.passes == subject.count)
+        at_stake = (reference.count > 0) & (self.missing > 0) & ~ledger.shared
+        worst = subject.mean * subject.count / np.maximum(subject.count + self.missing, 1)
+        # The change, had the subject's missing samples failed.
+        self.worst_change: Floats = np.where(at_stake, worst - reference.mean, self.change)
+        self.worst_complete: Flags = self.complete | at_stake

@@ -1,119 +1,223 @@
 """One comparison as a pure state machine: it asks for samples, takes them, and concludes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
 
 from gate.records.case import Case
-from gate.records.comparison import Comparison, Terms
-from gate.records.policy import FULL_RUNS, Mode, Policy
-from gate.records.sample import Draw, Phase, Sample
+from gate.records.comparison import Comparison, SideSummary, Terms
+from gate.records.finding import Finding
+from gate.records.policy import FULL_RUNS, Policy
+from gate.records.sample import NO_PROMPT, Draw, Phase, Sample
+from gate.verdict.advice import case_advice, size_advice, slow_answer_remarks
+from gate.verdict.cases import broken_case_remarks, describe_cases, follow_up_depth
 from gate.verdict.drops import describe_scope, drop_findings
-from gate.verdict.estimate import CONFIDENCE, Estimate, estimate_scopes
-from gate.verdict.history import History, is_cut_short
+from gate.verdict.estimate import CONFIDENCE
+from gate.verdict.evidence import SCREENING_WEIGHT, stake_weights
+from gate.verdict.floors import Floors
+from gate.verdict.history import History, is_cut_short, is_lost
 from gate.verdict.outages import Gaps
-from gate.verdict.red_lines import red_line_findings, reference_draws_wanted
-from gate.verdict.schedule import MOST_ROUNDS, PAIRS_PER_CASE, pairs_wanted
+from gate.verdict.red_lines import red_line_findings, undecided_breaches
+from gate.verdict.release import release_findings
+from gate.verdict.schedule import EFFORTS, MOST_ROUNDS, Schedule
 from gate.verdict.scopes import make_scopes
-from gate.verdict.summary import summarize_case, summarize_side
-from gate.verdict.tally import Tally
+from gate.verdict.stability import Spread, run_gap_findings
+from gate.verdict.staleness import stale_finding
+from gate.verdict.summary import summarize_side
+from gate.verdict.tally import Counts, Ledger, Tally
+from gate.verdict.triggers import trigger_findings, trigger_rates
 
-REFERENCE_RUNS: dict[Mode, int] = {"quick": 1, "standard": 3, "full": 5}
+_RETRY_PAIRS = 2
+
+
+def has_reference(case: Case, terms: Terms) -> bool:
+    """With no skill there is nothing to trigger, so those cases are not compared."""
+    pointless = terms.reference == NO_PROMPT and case.should_trigger is not None
+    return terms.reference is not None and not pointless
 
 
 class Trial:
     def __init__(self, cases: Sequence[Case], policy: Policy, terms: Terms) -> None:
         self._policy, self._terms = policy, terms
-        self._histories = [History(case) for case in cases]
-        self._index = {case.id: index for index, case in enumerate(cases)}
+        self._histories = [
+            History(index, case, compared=has_reference(case, terms))
+            for index, case in enumerate(cases)
+        ]
+        self._by_id = {history.case.id: history for history in self._histories}
         self._scopes = make_scopes(cases, policy.thresholds)
-        self._tally = Tally(len(cases))
-        self._rounds = self._drawn = 0
+        across_cases = policy.thresholds.evidence == "across_cases"
+        self._schedule = Schedule(self._scopes, terms.mode, across_cases=across_cases)
+        self._floors = Floors(self._histories, policy if terms.primary else Policy())
+        self._ledger = Ledger(len(cases))
+        self._tally = Tally(self._ledger)
+        self._spread: Spread | None = None
+        self._stale: Finding | None = None
+        # The confirming pairs that each case has had.
+        self._depth: Counts = np.zeros(len(cases), dtype=np.intp)
+        self._calls_left = 2 * EFFORTS[terms.mode].pairs * len(cases)
+        self._rounds = 0
         self._halted = False
+        self._next: list[Draw] | None = None
 
     def next_draws(self) -> list[Draw]:
         """The next round, the halves of each pair adjacent; empty when the trial is over."""
-        terms = self._terms
-        if not self._rounds:
-            return [
-                draw
-                for repeat in range(FULL_RUNS[terms.mode])
-                for history in self._histories
-                for draw in self._draws(
-                    history, "screen", repeat, repeat < REFERENCE_RUNS[terms.mode]
-                )
-            ]
-        budget = 2 * PAIRS_PER_CASE[terms.mode] * len(self._histories)
-        if (
-            self._halted
-            or terms.reference is None
-            or self._rounds > MOST_ROUNDS
-            or self._drawn >= budget
-        ):
-            return []
-        wanted = pairs_wanted(self._tally, self._estimates(), terms.mode, self._rounds).tolist()
-        draws = []
-        for history, pairs in zip(self._histories, wanted, strict=True):
-            alone = reference_draws_wanted(history, self._policy, terms) if self._rounds == 1 else 0
-            for step in range(max(pairs, alone)):
-                both = self._draws(history, "confirm", history.next_repeat + step, True)
-                draws += both if step < pairs else both[:1]
-        return draws
-
-    def _draws(self, history: History, phase: Phase, repeat: int, paired: bool) -> list[Draw]:
-        subject = Draw(self._terms.subject, history.case.id, phase, repeat)
-        if not paired or self._terms.reference is None:
-            return [subject]
-        return [Draw(self._terms.reference, history.case.id, phase, repeat), subject]
+        if self._next is None:
+            over = self._halted or self._rounds > MOST_ROUNDS
+            self._next = [] if over else self._confirming() if self._rounds else self._screening()
+        return self._next
 
     def add(self, samples: Iterable[Sample]) -> None:
         """Take one sample for each draw of the round."""
+        round_ = list(samples)
         pairs: dict[tuple[str, Phase, int], list[Sample | None]] = {}
-        for sample in samples:
+        for sample in round_:
             draw = sample.draw
             pair = pairs.setdefault((draw.case_id, draw.phase, draw.repeat), [None, None])
             pair[draw.variant != self._terms.subject] = sample
-            self._drawn += 1
-            self._halted |= is_cut_short(sample)
-        touched = set()
-        for (case_id, phase, repeat), (subject, reference) in pairs.items():
-            index = self._index[case_id]
-            history = self._histories[index]
-            history.add(subject, reference)
-            if phase == "confirm":
-                history.next_repeat = max(history.next_repeat, repeat + 1)
-            touched.add(index)
-        self._tally.update(self._histories, sorted(touched))
+        rows = [self._by_id[key[0]].add(*pair) for key, pair in pairs.items()]
+        ledger = self._ledger
+        if self._rounds:
+            ledger.extend(rows, stake_weights(self._tally))
+        else:
+            ledger.extend(rows, np.full(ledger.cases, SCREENING_WEIGHT))
+            ledger.shared[:] = [history.shared for history in self._histories]
+        self._depth[:] = 0
+        np.maximum.at(self._depth, ledger.case, ledger.position.astype(np.intp) + 1)
+        self._tally = Tally(ledger)
+        if not self._rounds and self._terms.primary:
+            self._spread = Spread(ledger, self._tally, self._terms)
+        self._calls_left -= len(round_)
+        self._halted |= _ends_sampling(round_, screening=not self._rounds)
         self._rounds += 1
+        self._next = None
 
-    def _estimates(self) -> list[Estimate]:
-        across_cases = self._policy.thresholds.evidence == "across_cases"
-        return estimate_scopes(self._tally, self._scopes, across_cases=across_cases)
+    def _screening(self) -> list[Draw]:
+        mode = self._terms.mode
+        return [
+            draw
+            for repeat in range(FULL_RUNS[mode])
+            for history in self._histories
+            for draw in self._draws(
+                history, "screen", repeat, repeat < EFFORTS[mode].reference_runs
+            )
+        ]
+
+    def _draws(self, history: History, phase: Phase, repeat: int, paired: bool) -> tuple[Draw, ...]:
+        subject = Draw(self._terms.subject, history.case.id, phase, repeat)
+        if not (paired and history.compared and self._terms.reference):
+            return (subject,)
+        return Draw(self._terms.reference, history.case.id, phase, repeat), subject
+
+    def _confirming(self) -> list[Draw]:
+        pairs = _affordable(
+            np.maximum(self._wanted_depth() - self._depth, 0), self._calls_left // 2
+        )
+        depth = self._depth.tolist()
+        return [
+            draw
+            for index, wanted in zip(
+                np.flatnonzero(pairs).tolist(), pairs[pairs > 0].tolist(), strict=True
+            )
+            for repeat in range(depth[index], depth[index] + wanted)
+            for draw in self._draws(self._histories[index], "confirm", repeat, True)
+        ]
+
+    def _wanted_depth(self) -> Counts:
+        """The most confirming pairs that any open question asks of each case."""
+        tally, histories = self._tally, self._histories
+        estimates = self._schedule.estimates(self._ledger, tally)
+        wanted = self._schedule.advance(estimates, tally, self._depth)
+        wanted = np.maximum(wanted, follow_up_depth(tally))
+        if self._spread and not any(estimate.confirmed for estimate in estimates):
+            wanted = np.maximum(wanted, self._spread.deepen())
+        self._stale = self._stale or stale_finding(histories, self._terms)
+        if self._stale:
+            # What a changed model hides may be a regression, in any case at all.
+            wanted = np.maximum(wanted, tally.provisional)
+            self._schedule.cover_all(1)
+        wanted = np.maximum(wanted * tally.live, self._floors.deepen())
+        if self._rounds == 1 and self._terms.primary:
+            breached = undecided_breaches(histories, self._policy, self._terms)
+            wanted[breached] = np.maximum(wanted[breached], FULL_RUNS[self._terms.mode])
+        for history in histories:
+            if history.faulty and history.is_unanswered:
+                retry = max(wanted[history.index], _RETRY_PAIRS)
+                wanted[history.index] = 0 if history.is_hopeless else retry
+        return np.asarray(wanted, dtype=np.intp)
 
     def conclude(self) -> Comparison:
-        terms, histories = self._terms, self._histories
-        compared = terms.reference is not None
-        estimates = self._estimates()
+        terms, histories, tally = self._terms, self._histories, self._tally
+        estimates = self._schedule.estimates(self._ledger, tally)
         gaps = Gaps(histories, terms)
         outages = gaps.findings(estimates)
         scopes = [
-            describe_scope(
-                e, self._tally, histories, compared=compared, incomplete=e.scope in gaps.incomplete
-            )
-            for e in estimates
+            describe_scope(estimate, tally, histories, incomplete=estimate.scope in gaps.incomplete)
+            for estimate in estimates
         ]
-        cases = tuple(summarize_case(history, compared=compared) for history in histories)
-        red = red_line_findings(histories, self._policy, terms) if terms.primary else ()
+        cases = describe_cases(histories, tally)
+        subject = summarize_side(terms.subject, [history.subject for history in histories])
+        reference = None
+        if terms.reference is not None:
+            reference = summarize_side(
+                terms.reference, [history.reference for history in histories]
+            )
+        findings = [*red_line_findings(histories, self._policy, terms)] if terms.primary else []
+        findings += drop_findings(estimates, scopes, cases, tally, self._policy, terms)
+        named = {i for finding in findings if finding.level != "remark" for i in finding.case_ids}
+        findings += [*outages, *filter(None, [self._stale])]
+        if terms.primary:
+            findings += self._subject_findings(subject, reference)
+            findings += broken_case_remarks(histories, tally, named, terms)
+            findings += case_advice(histories, cases)
         return Comparison(
             terms=terms,
             overall=scopes[-1],
             categories=tuple(scopes[:-1]),
             confidence=CONFIDENCE,
             cases=cases,
-            subject=summarize_side(terms.subject, [history.subject for history in histories]),
-            reference=summarize_side(terms.reference, [history.reference for history in histories])
-            if terms.reference
-            else None,
-            findings=(*red, *drop_findings(estimates, scopes, cases, terms), *outages),
+            subject=subject,
+            reference=reference,
+            triggers=trigger_rates(histories) if terms.primary else None,
+            findings=tuple(findings),
         )
+
+    def _subject_findings(
+        self, subject: SideSummary, reference: SideSummary | None
+    ) -> Iterator[Finding]:
+        """What is said once about a subject, however many references it is held against."""
+        histories, policy, terms = self._histories, self._policy, self._terms
+        yield from release_findings(histories, policy, terms)
+        yield from self._floors.findings()
+        yield from run_gap_findings(histories, subject.run_scores, terms)
+        if self._spread and terms.reference != NO_PROMPT:
+            yield from self._spread.findings()
+        yield from trigger_findings(histories, policy, terms)
+        yield from slow_answer_remarks(histories, subject, reference)
+        yield from size_advice(self._scopes[:-1])
+
+
+def _ends_sampling(round_: Sequence[Sample], *, screening: bool) -> bool:
+    """A cap ends it, and so does an outage that takes nearly all of one side's answers."""
+    faulty = [sample for sample in round_ if sample.fault]
+    if any(map(is_cut_short, faulty)):
+        return True
+    for variant in {sample.draw.variant for sample in faulty}:
+        asked = sum(sample.draw.variant == variant for sample in round_)
+        lost = [s.draw.case_id for s in faulty if s.draw.variant == variant and is_lost(s)]
+        # A short round may be about just the few cases that cannot be answered.
+        if len(lost) >= 0.9 * asked and (screening or len(set(lost)) >= 10):
+            return True
+    return False
+
+
+def _affordable(pairs: Counts, budget: int) -> Counts:
+    """Scale a round down to the budget, the largest demands keeping what rounding would lose."""
+    total, budget = int(pairs.sum()), max(budget, 0)
+    if total <= budget:
+        return pairs
+    scaled = pairs * budget // total
+    scaled[np.argsort(-pairs, kind="stable")[: budget - int(scaled.sum())]] += 1
+    return scaled
 
 
 def redecide(

@@ -1,0 +1,77 @@
+"""What happened to each single case."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+
+from gate.records.comparison import CaseChange, CaseStatus, Terms
+from gate.records.finding import Finding
+from gate.verdict.history import History
+from gate.verdict.scopes import EPSILON
+from gate.verdict.tally import Counts, Tally
+from gate.verdict.wording import cases_named, sentence
+
+# After this many more pairs, a coin lands on opposite sides throughout about once in 500 times.
+_FOLLOW_UP_PAIRS = 3
+_FLIP_ERRORS = 2.6
+
+
+def follow_up_depth(tally: Tally) -> Counts:
+    """The pairs that it takes to tell a case that flipped from one that is merely flaky."""
+    repeats_itself = not (tally.subject.squares > EPSILON).any()
+    # Good news from a model that repeats itself is taken on trust, unless a cache may be behind it.
+    doubtful = tally.broke | (tally.mended & (tally.provisional | (not repeats_itself)))
+    few = tally.provisional | (tally.reference.count < _FOLLOW_UP_PAIRS)
+    return np.asarray((doubtful & few) * _FOLLOW_UP_PAIRS, dtype=np.intp)
+
+
+def describe_cases(histories: Sequence[History], tally: Tally) -> tuple[CaseChange, ...]:
+    reference, subject = tally.reference, tally.subject
+    ours, theirs = np.maximum(subject.count, 1), np.maximum(reference.count, 1)
+    gap = subject.passes / ours - reference.passes / theirs
+    pooled = (subject.passes + reference.passes) / (ours + theirs)
+    error = np.sqrt(pooled * (1 - pooled) * (1 / ours + 1 / theirs))
+    flipped = tally.broke | tally.mended | (np.abs(gap) >= np.maximum(0.5, _FLIP_ERRORS * error))
+    # A difference from a cached sample may be the model's doing.
+    shift = np.sign(gap) * (flipped & tally.live & ~tally.provisional)
+    sides = [
+        column for side in (reference, subject) for column in (side.mean, side.passes, side.count)
+    ]
+    rows = zip(histories, *(column.tolist() for column in (shift, *sides)), strict=True)
+    return tuple(
+        CaseChange(
+            case_id=history.case.id,
+            status="missing"
+            if not samples or (history.compared and not their_samples)
+            else _status(direction, passes, samples),
+            reference=before if their_samples else None,
+            subject=after if samples else None,
+            reference_passes=their_passes,
+            reference_samples=their_samples,
+            subject_passes=passes,
+            subject_samples=samples,
+        )
+        for history, direction, before, their_passes, their_samples, after, passes, samples in rows
+    )
+
+
+def _status(direction: float, passes: int, samples: int) -> CaseStatus:
+    if direction:
+        return "broke" if direction < 0 else "mended"
+    return "passing" if passes == samples else "flaky" if passes else "failing"
+
+
+def broken_case_remarks(
+    histories: Sequence[History], tally: Tally, named: Collection[str], terms: Terms
+) -> Iterator[Finding]:
+    """Name the cases that went from always passing to always failing, unless a finding has."""
+    broke = np.flatnonzero(tally.broke & ~tally.provisional).tolist()
+    ids = [histories[index].case.id for index in broke if histories[index].case.id not in named]
+    if ids:
+        yield Finding(
+            kind="case_broke",
+            level="remark",
+            message=sentence(f"{cases_named(ids)} went from always passing to always failing"),
+            case_ids=tuple(ids),
+            reference=terms.reference,
+        )
