@@ -23,9 +23,9 @@
 - id: refund-follow-up
   category: refunds
   input:
-    - {role: user, content: I returned my boots.}
-    - {role: assistant, content: Thank you. Has the return reached us yet?}
-    - {role: user, content: Tracking says it did today. When do I get the money?}
+    - {role: user, content: "I returned my boots."}
+    - {role: assistant, content: "Thank you. Has the return reached us yet?"}
+    - {role: user, content: "Tracking says it did today. When do I get the money?"}
   expected: In 5 to 7 working days, on the original payment method.
   must_contain: ["5", "7"]
   criteria: [relevance, accuracy]
