@@ -11,18 +11,17 @@ from gate.verdict.scopes import EPSILON
 from gate.verdict.tally import Counts, Tally
 from gate.verdict.wording import cases_named, sentence
 
-# After this many more pairs, a coin lands on opposite sides throughout about once in 500 times.
-_FOLLOW_UP_PAIRS = 3
 _FLIP_ERRORS = 2.6
 
 
 def follow_up_depth(tally: Tally) -> Counts:
     """The pairs that it takes to tell a case that flipped from one that is merely flaky."""
-    repeats_itself = not (tally.subject.squares > EPSILON).any()
+    noisy = bool((tally.subject.squares > EPSILON).any())
     # Good news from a model that repeats itself is taken on trust, unless a cache may be behind it.
-    doubtful = tally.broke | (tally.mended & (tally.provisional | (not repeats_itself)))
-    few = tally.provisional | (tally.reference.count < _FOLLOW_UP_PAIRS)
-    return np.asarray((doubtful & few) * _FOLLOW_UP_PAIRS, dtype=np.intp)
+    doubtful = tally.broke | (tally.mended & (tally.provisional | noisy))
+    seen = tally.reference.count * ~tally.provisional
+    depth = np.where(doubtful & (seen < 3), 2, 0)
+    return np.where(tally.broke & noisy & (seen >= 2) & (seen < 5), 4, depth)
 
 
 def describe_cases(histories: Sequence[History], tally: Tally) -> tuple[CaseChange, ...]:

@@ -80,7 +80,7 @@ def estimate_scopes(
     tally: Tally, scopes: Sequence[Scope], evidence: Evidence, *, across_cases: bool
 ) -> list[Estimate]:
     """Estimate scopes that have no case in common."""
-    labels = np.zeros(len(tally.change), dtype=np.intp)
+    labels = np.full(len(tally.change), len(scopes))
     for label, scope in enumerate(scopes):
         labels[scope.members] = label
     reference, subject = tally.reference, tally.subject
@@ -97,7 +97,7 @@ def estimate_scopes(
         tally.live & (subject.lowest < reference.highest - EPSILON),
         *_variance_terms(tally),
     )
-    sums = zip(*(np.bincount(labels, c, len(scopes)).tolist() for c in columns), strict=True)
+    sums = zip(*(np.bincount(labels, c, len(scopes))[: len(scopes)].tolist() for c in columns), strict=True)
     estimates = []
     for scope, totals in zip(scopes, sums, strict=True):
         cases, at_stake, before, change, fresh_change, worst, samples, cached, worse = totals[:9]

@@ -33,6 +33,11 @@ class Scope:
         return len(self.members) * max(self.threshold, 0.02) ** 2 >= 0.1 - EPSILON
 
 
+def established(cases: Sequence[Case]) -> list[int]:
+    """The cases that count for the whole suite. Adding easy ones must not offset a drop."""
+    return [index for index, case in enumerate(cases) if not case.added] or [*range(len(cases))]
+
+
 def make_scopes(cases: Sequence[Case], thresholds: Thresholds) -> list[Scope]:
     """The categories in the order of the dataset, then the whole suite."""
     members: dict[str, list[int]] = {}
@@ -45,5 +50,5 @@ def make_scopes(cases: Sequence[Case], thresholds: Thresholds) -> list[Scope]:
             Scope(name, np.array(indices), thresholds.of(name), half / len(members))
             for name, indices in members.items()
         ),
-        Scope(None, np.arange(len(cases), dtype=np.intp), thresholds.overall, half),
+        Scope(None, np.array(established(cases), dtype=np.intp), thresholds.overall, half),
     ]

@@ -47,7 +47,8 @@ class Trial:
         self._scopes = make_scopes(cases, policy.thresholds)
         across_cases = policy.thresholds.evidence == "across_cases"
         self._schedule = Schedule(self._scopes, terms.mode, across_cases=across_cases)
-        self._floors = Floors(self._histories, policy if terms.primary else Policy())
+        counted = [self._histories[index] for index in self._scopes[-1].members.tolist()]
+        self._floors = Floors(counted, policy if terms.primary else Policy())
         self._ledger = Ledger(len(cases))
         self._tally = Tally(self._ledger)
         self._spread: Spread | None = None
@@ -193,7 +194,7 @@ class Trial:
             yield from self._spread.findings()
         yield from trigger_findings(histories, policy, terms)
         yield from slow_answer_remarks(histories, subject, reference)
-        yield from size_advice(self._scopes[:-1])
+        yield from size_advice([s for s in self._scopes[:-1] if not histories[s.members[0]].case.added])
 
 
 def _ends_sampling(round_: Sequence[Sample], *, screening: bool) -> bool:
