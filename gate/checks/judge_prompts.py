@@ -62,13 +62,13 @@ def sources(case: Case, answer: Answer) -> dict[str, str]:
     return {
         "context": case.context or "",
         "variables": "\n".join(f"{k}: {as_plain_text(v)}" for k, v in sorted(case.vars.items())),
-        "input": _conversation(case.input),
+        "input": conversation(case.input),
         "retrieved": answer.context,
         "tool_results": "\n".join(results),
     }
 
 
-def _conversation(turns: Sequence[Message]) -> str:
+def conversation(turns: Sequence[Message]) -> str:
     if len(turns) == 1:
         return turns[0].content
     return "\n".join(

@@ -112,7 +112,7 @@ _PARTS: dict[str, Callable[[Check], object]] = {
     "pattern": lambda check: shorten(str(check.value)),
     "most": lambda check: plain_number(check.maximum or 0),
     "schema": lambda check: "" if check.value is None else " that fits the schema",
-    "path": lambda check: check.path,
+    "path": lambda check: str(check.path).removesuffix(":default"),
     "tool": lambda check: check.tool or "a tool",
     "something": lambda check: "an answer" if check.value is None else quote(check.value),
 }

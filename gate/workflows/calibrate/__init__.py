@@ -1,0 +1,1 @@
+"""Hold the judge against the labels of people."""
