@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from gate.cli.options import REPORT_KINDS
 from gate.errors import InputError
 from gate.records.finding import Acceptance
 from gate.records.policy import Caps
@@ -25,6 +26,7 @@ def state_folder(repository: Repository, given: Mapping[str, Any]) -> Path:
 def change_from(given: Mapping[str, Any]) -> Change:
     change = local_change(Path.cwd(), given["config"], given["base"])
     failures = last_failures(state_folder(change.repository, given)) if given["failed"] else None
+    written = [given.get(name) for name in (*REPORT_KINDS, "cache_dir", "patch")]
     return replace(
         change,
         mode=given["mode"],
@@ -32,6 +34,7 @@ def change_from(given: Mapping[str, Any]) -> Change:
         against_none=given["against_none"],
         part=given["suite"],
         selection=Selection(given["category"], given["tag"], failures),
+        outputs=tuple(path for path in written if path),
     )
 
 

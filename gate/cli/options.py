@@ -8,6 +8,7 @@ import click
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, path_type=Path)
+REPORT_KINDS = ("json", "markdown", "html", "junit")
 
 
 def _together(*options: Callable[[F], F]) -> Callable[[F], F]:

@@ -8,11 +8,10 @@ from typing import Any
 
 import click
 
+from gate.cli.options import REPORT_KINDS
 from gate.records.result import Result
 from gate.report.outputs import write_reports
 from gate.report.terminal import render_terminal
-
-REPORT_KINDS = ("json", "markdown", "html", "junit")
 
 
 def terminal_style() -> dict[str, Any]:

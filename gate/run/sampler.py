@@ -36,24 +36,45 @@ def cache_label(draw: Draw, comparison: str) -> str:
     return f"{owner}:{draw.case_id}:{draw.repeat}"
 
 
+@asynccontextmanager
+async def open_sampler(
+    session: Session, pair: SuitePair, comparison: str, account: str | None = None
+) -> AsyncIterator["Sampler"]:
+    """Calls are charged to `account`, or else to each variant and the judge by name."""
+    async with Scorer(
+        pair.policy,
+        session.caller,
+        code=pair.check_code,
+        directory=pair.candidate.directory,
+        account=account or "judge",
+    ) as scorer:
+        yield Sampler(session, pair, scorer, comparison, account)
+
+
 class Sampler:
-    def __init__(self, session: Session, pair: SuitePair, scorer: Scorer, comparison: str) -> None:
-        self._session, self._scorer, self._comparison = session, scorer, comparison
+    def __init__(
+        self,
+        session: Session,
+        pair: SuitePair,
+        scorer: Scorer,
+        comparison: str,
+        account: str | None,
+    ) -> None:
+        self._session, self._scorer = session, scorer
+        self._comparison, self._account = comparison, account
         self._policy, self._cases = pair.policy, {case.id: case for case in pair.cases}
         self._variants: dict[str, tuple[Variant, Target]] = {}
         self.samples: dict[Draw, Sample] = {}
 
     @asynccontextmanager
-    async def opened(
-        self, variants: Mapping[str, Variant], account: str | None = None
-    ) -> AsyncIterator[None]:
+    async def opened(self, variants: Mapping[str, Variant]) -> AsyncIterator[None]:
         """Start the variants' programs and servers, for as long as they are drawn from."""
         async with AsyncExitStack() as stack:
             for name, variant in variants.items():
                 target = open_target(
                     variant,
                     self._session.caller,
-                    account=account or name,
+                    account=self._account or name,
                     environ=self._session.environ,
                 )
                 self._variants[name] = variant, await stack.enter_async_context(target)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 
 from gate.digest import digest
 from gate.errors import InputError
@@ -12,6 +14,7 @@ from gate.suite.alignment import Alignment, SuitePair, align
 from gate.suite.config import Config
 from gate.suite.git import GitError, Repository
 from gate.suite.lint import lint_suite
+from gate.suite.problems import Problems
 from gate.suite.project import Project, load_project
 from gate.suite.sources import FileSource, GitTree, WorkingTree
 from gate.verdict.outcome import settle
@@ -38,6 +41,13 @@ class Change:
     part: tuple[str, ...] = ()
     selection: Selection = field(default_factory=Selection)
     fetch_tags: Callable[[str], None] | None = None
+    # Reports that this run writes, which are no part of the working tree's change.
+    outputs: tuple[Path, ...] = ()
+
+    def source(self) -> FileSource:
+        if self.tree:
+            return GitTree(self.repository, self.tree)
+        return WorkingTree(self.repository.root, self.outputs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,22 +68,23 @@ class Scope:
 def scope_change(change: Change) -> Scope:
     """By the base's rules, or by the change's own once its loosenings are signed off."""
     base, problems = _load_base(change)
-    candidate = _load_candidate(change, may_be_removed=base is not None or bool(problems))
+    source = change.source()
+    removed = bool(base or problems) and not source.exists(change.config_path)
+    candidate = None if removed else load_candidate(source, change.config_path)
     if problems and problems[0].kind == "unreadable_base":
         return _nothing_to_run(change, candidate, problems)
     if base is None and candidate is None:
         strict = _nothing_to_run(change, None, problems)
         return _signed(strict, strict, problems, change)
-    alignment = align(base, candidate, trusted=change.trusted)
-    strict = _scope(change, alignment, candidate, problems)
+    aligned = partial(align, base, candidate, trusted=change.trusted, source=source)
+    strict = _scope(change, aligned(), candidate, problems)
     obstacles = [f for f in strict.findings if f.kind in ("loosening", "unusable_base")]
     if problems:
         # With the base's rules unknown, no sample could decide anything.
         strict = replace(strict, due=())
     if not obstacles or not _accepting(obstacles, change, [strict.fingerprint]):
         return strict
-    own_rules = align(base, candidate, trusted=change.trusted, own_rules=True)
-    relaxed = _scope(change, own_rules, candidate, (), release=strict.release)
+    relaxed = _scope(change, aligned(own_rules=True), candidate, (), release=strict.release)
     return _signed(strict, relaxed, obstacles, change)
 
 
@@ -118,7 +129,7 @@ def _signed(strict: Scope, relaxed: Scope, obstacles: Sequence[Finding], change:
     if not acceptances:
         return strict
     others = [f for f in relaxed.findings if f.kind not in ("loosening", "unusable_base")]
-    if any(finding.kind == "unusable_base" for finding in obstacles):
+    if any(f.kind == "unusable_base" and not f.reference for f in obstacles):
         others = [finding for finding in others if finding.kind != "no_base_config"]
     return replace(
         relaxed,
@@ -149,20 +160,16 @@ def _load_base(change: Change) -> tuple[Project | None, tuple[Finding, ...]]:
     return None, (Finding(kind="unreadable_base", level="inconclusive", message=unreadable),)
 
 
-def _load_candidate(change: Change, *, may_be_removed: bool) -> Project | None:
-    repository = change.repository
-    source: FileSource = (
-        GitTree(repository, change.tree) if change.tree else WorkingTree(repository.root)
-    )
-    if not source.exists(change.config_path):
-        if may_be_removed:
-            return None
+def load_candidate(source: FileSource, config_path: str) -> Project:
+    """Loaded and linted; the error names every problem."""
+    if not source.exists(config_path):
         mend = "Run `gate init` to write one, or name yours with --config."
-        raise InputError("There is no such file.", file=change.config_path, mend=mend)
-    project = load_project(source, change.config_path)
+        raise InputError("There is no such file.", file=config_path, mend=mend)
+    problems = Problems()
+    project = load_project(source, config_path, problems)
     for suite in project.suites.values():
-        for problem in lint_suite(suite):
-            raise problem
+        problems.add(*lint_suite(suite))
+    problems.raise_any()
     return project
 
 
@@ -201,6 +208,7 @@ def _scope(
     findings = [*problems, *alignment.findings]
     if problems:
         config = config.model_copy(update={"enforce": True})
+    if problems or change.base is None:
         findings = [finding for finding in findings if finding.kind != "no_base_config"]
     anchor = None
     if release and config.anchor and candidate:
@@ -211,19 +219,22 @@ def _scope(
         findings += anchor.findings
     everything = release or change.run_all or change.against_none
     due = [pair for pair in alignment.suites if everything or not pair.unchanged]
-    partial = change.selection.describe()
+    limit = change.selection.describe()
+    loosenings = [finding for finding in findings if finding.kind == "loosening"]
+    at_stake = {pair.name for pair in due} | {finding.suite for finding in loosenings}
     return Scope(
         config=config,
         release=release,
         mode=mode,
         fingerprint=digest(
-            {pair.name: pair.fingerprint for pair in due},
-            [finding.message for finding in findings if finding.kind == "loosening"],
+            {pair.name: pair.fingerprint for pair in alignment.suites if pair.name in at_stake},
+            [finding.message for finding in loosenings],
+            candidate and candidate.config.model_dump(exclude={"suites", "monitor"}),
             anchor and {name: variant.digest for name, variant in anchor.variants.items()},
-            [bool(problems), release, mode, partial],
+            [bool(problems), release, mode, limit],
         ),
         suites=alignment.suites,
-        due=_select(due, alignment.suites, change.selection) if partial else tuple(due),
+        due=_select(due, alignment.suites, change.selection) if limit else tuple(due),
         findings=tuple(findings),
         anchor=anchor,
     )

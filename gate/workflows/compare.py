@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gate.errors import GateError, InputError
 from gate.masking import Masker
@@ -18,9 +17,6 @@ from gate.suite.alignment import SuitePair
 from gate.workflows.change import Change, Scope, scope_change, without_retired
 from gate.workflows.lineup import Lineup, line_up
 from gate.workflows.results import add_spend, decided, undecided
-
-if TYPE_CHECKING:
-    from gate.workflows.evaluation import Evaluator
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,27 +42,6 @@ class RunOptions:
             cache_file=cache_file,
             concurrency=self.concurrency,
             caps=(caps or Caps()).model_copy(update=given),
-        )
-
-    def evaluator(
-        self,
-        settings: CallSettings,
-        environ: Mapping[str, str],
-        masker: Masker,
-        progress: Progress | None,
-        blame_calls: int = 0,
-    ) -> "Evaluator":
-        # Imported late: a run in which nothing changed needs no HTTP client and no numpy.
-        from gate.workflows.evaluation import Evaluator
-
-        budget = blame_calls if self.blame_calls is None else self.blame_calls
-        return Evaluator(
-            settings=settings,
-            environ=environ,
-            masker=masker,
-            progress=progress or Progress(),
-            stop_at_red_line=self.stop_at_red_line,
-            blame_calls=budget if self.blame else 0,
         )
 
 
@@ -101,8 +76,10 @@ def compare_variants(
     pair: SuitePair, *, mode: Mode, options: RunOptions, environ: Mapping[str, str]
 ) -> Result:
     """Judge one suite's two sides, wherever their files come from."""
+    from gate.workflows.evaluation import Evaluator
+
     masker = Masker(environ)
-    evaluator = options.evaluator(options.settings(environ), environ, masker, None)
+    evaluator = Evaluator(settings=options.settings(environ), environ=environ, masker=masker)
     evaluation = evaluator.evaluate([line_up(pair, mode)])
     result = decided(
         evaluation.findings,
@@ -150,8 +127,18 @@ def _judge(
     lineups = lineups_of(change, scope)
     if not lineups:
         return _result(change, scope, [], [], {})
-    settings = options.settings(environ, scope.config.caps, release=scope.release)
-    evaluator = options.evaluator(settings, environ, masker, progress, scope.config.blame_calls)
+    # Imported late: a run in which nothing changed needs no HTTP client and no numpy.
+    from gate.workflows.evaluation import Evaluator
+
+    evaluator = Evaluator(
+        settings=options.settings(environ, scope.config.caps, release=scope.release),
+        environ=environ,
+        masker=masker,
+        progress=progress or Progress(),
+        stop_at_red_line=options.stop_at_red_line,
+        config_path=change.config_path,
+        blame_calls=(options.blame_calls or scope.config.blame_calls) if options.blame else 0,
+    )
     evaluation = evaluator.evaluate(lineups)
     spend = evaluation.spend
     retired = [finding for finding in evaluation.findings if finding.kind == "unusable_base"]

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gate.masking import Masker
 from gate.records.finding import Finding
@@ -31,8 +31,9 @@ class Evaluator:
     settings: CallSettings
     environ: Mapping[str, str]
     masker: Masker
-    progress: Progress
+    progress: Progress = field(default_factory=Progress)
     stop_at_red_line: bool = False
+    config_path: str = "gate.yml"
     blame_calls: int = 0
 
     def evaluate(self, lineups: Sequence[Lineup]) -> Evaluation:
@@ -50,4 +51,22 @@ class Evaluator:
             suites = await run_together(in_turn(lineup) for lineup in lineups)
             ran = list(zip(lineups, suites, strict=True))
             findings = [finding for each in ran for finding in suite_findings(*each)]
+            if self.blame_calls and any(finding.level == "fail" for finding in findings):
+                suites = await self._with_blame(ran, session)
             return Evaluation(suites, findings, caller.spend())
+
+    async def _with_blame(
+        self, ran: Sequence[tuple[Lineup, SuiteResult]], session: Session
+    ) -> list[SuiteResult]:
+        """It comes last, so that it cannot take calls under a cap from any verdict."""
+        from gate.workflows.blame.explain import explain, needs_blame
+
+        suites, left = [], self.blame_calls
+        waiting = sum(needs_blame(suite) for _, suite in ran)
+        for lineup, suite in ran:
+            if needs_blame(suite) and not session.stopped:
+                blame = await explain(lineup, suite, session, self.config_path, left // waiting)
+                suite = suite.model_copy(update={"blame": blame})
+                left, waiting = left - blame.calls, waiting - 1
+            suites.append(suite)
+        return suites

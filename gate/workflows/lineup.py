@@ -42,9 +42,10 @@ def line_up(
     variants = references | {CANDIDATE: pair.candidate}
     seed = seed_of(variants)
     names: list[str | None] = [*references] or [None]
+    skill = pair.candidate.skill is not None
     comparisons = tuple(
-        Terms(reference=name, mode=mode, release=release, primary=place == 0, seed=seed)
-        for place, name in enumerate(names)
+        Terms(reference=name, mode=mode, release=release, primary=not at, seed=seed, skill=skill)
+        for at, name in enumerate(names)
     )
     return Lineup(pair, variants, comparisons, seed)
 

@@ -12,6 +12,7 @@ from gate.files import write_whole
 from gate.records.base import Record
 from gate.records.case import Case
 from gate.records.result import Result
+from gate.suite.case_alignment import NEW_CASES
 
 _FAILURES_FILE = "last-failures.json"
 
@@ -35,7 +36,7 @@ class Selection:
     def keeps(self, suite: str, case: Case) -> bool:
         return (
             (self.failures is None or case.id in self.failures.get(suite, ()))
-            and _names_any(self.categories, (case.category,))
+            and _names_any(self.categories, (case.category, case.category.removesuffix(NEW_CASES)))
             and _names_any(self.tags, case.tags)
         )
 

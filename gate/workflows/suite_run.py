@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from gate.checks.scorer import Scorer
 from gate.records.comparison import Comparison
 from gate.records.finding import Finding
 from gate.records.result import SuiteResult
 from gate.records.sample import ANCHOR, BASELINE, CANDIDATE, Draw, Sample
-from gate.run.sampler import Sampler, Session
+from gate.run.sampler import Sampler, Session, open_sampler
 from gate.suite.coverage import measure_coverage
 from gate.verdict.trial import Trial
 from gate.workflows.lineup import Lineup, summarize_variant
@@ -16,10 +15,8 @@ from gate.workflows.lineup import Lineup, summarize_variant
 async def run_suite(lineup: Lineup, session: Session) -> SuiteResult:
     pair = lineup.pair
     trials = [Trial(pair.cases, pair.policy, terms) for terms in lineup.comparisons]
-    async with Scorer(pair.policy, session.caller, code=pair.check_code) as scorer:
-        sampler = Sampler(session, pair, scorer, lineup.seed)
-        async with sampler.opened(lineup.variants):
-            await _sample_until_decided(trials, sampler, pair.name)
+    async with open_sampler(session, pair, lineup.seed) as sampler, sampler.opened(lineup.variants):
+        await _sample_until_decided(trials, sampler, pair.name)
     return SuiteResult(
         name=pair.name,
         status="ran",

@@ -1,0 +1,1 @@
+"""Find the smallest part of a change that does the harm."""
