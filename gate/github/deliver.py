@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from gate.errors import GateError
@@ -24,11 +25,12 @@ def deliver(result: Result, markdown: str, runner: Runner) -> bool:
     """Whether all of it was written. One part that fails does not keep back the others."""
     runner.log(render_terminal(result, color=False, width=_LOG_WIDTH))
     complete = True
-    for step in (
+    steps: tuple[Callable[[], None], ...] = (
         lambda: runner.add_summary(markdown),
         lambda: runner.set_outputs(_verdict_outputs(result)),
         lambda: runner.set_outputs(_write_files(result, runner)),
-    ):
+    )
+    for step in steps:
         try:
             step()
         except GateError as error:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from typing import cast
 
 from gate.errors import InputError
 from gate.records.policy import FULL_RUNS, Mode
@@ -24,9 +23,10 @@ class Inputs:
     @property
     def mode(self) -> Mode | None:
         given = self._text("mode").lower()
-        if given and given not in FULL_RUNS:
+        mode = next((mode for mode in FULL_RUNS if mode == given), None)
+        if given and mode is None:
             raise _bad("mode", given, "quick, standard or full")
-        return cast(Mode, given) if given else None
+        return mode
 
     @property
     def concurrency(self) -> int | None:

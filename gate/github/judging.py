@@ -96,7 +96,8 @@ def _stands(earlier: Result, task: Task, runner: Runner) -> bool:
     """A verdict that blocks is never drawn again. A pass is, where a push or a re-run asks."""
     if any(f.level == "inconclusive" and not f.accepted for f in earlier.findings):
         return False
-    return earlier.verdict != "pass" or task.needs_request or runner.event_name == "issue_comment"
+    follows_up = runner.event_name in ("issue_comment", "workflow_run")
+    return earlier.verdict != "pass" or task.needs_request or follows_up
 
 
 def _with_earlier_failures(

@@ -71,13 +71,17 @@ class SignOffs:
 
 
 def lapse(command: Command, result: Result) -> str | None:
-    """Why a proper sign-off did nothing for this result."""
-    if any(given.url == command.comment.html_url for given in result.acceptances):
+    """Why a proper sign-off did not get the change any further."""
+    applied = any(given.url == command.comment.html_url for given in result.acceptances)
+    current = result.fingerprint == command.subject
+    if applied and (result.signed_off or not current):
         return None
-    if result.fingerprint != command.subject:
+    if not result.fingerprint:
+        return "The gate could not finish. The report says why."
+    if not current:
         return "It is not for the content as it stands now. Read the new report first."
     if result.verdict == "pass" or result.signed_off:
         return "The report lists nothing that needs a sign-off."
     if result.can_sign_off:
         return "The findings have changed since. Read the new report first."
-    return "These findings cannot be accepted: a new red-line breach and an outage never can."
+    return "Some findings cannot be accepted, such as a new red-line breach or an outage."
