@@ -8,7 +8,7 @@ from gate.records.case import Case
 from gate.records.comparison import CaseChange
 from gate.records.sample import Sample
 from gate.report.escaping import shorten
-from gate.report.evidence import ending, tool_request
+from gate.report.evidence import ending, is_recorded, tool_request
 from gate.report.figures import duration, money
 from gate.report.storage import encode_json
 from gate.report.suites import SuiteView
@@ -112,7 +112,7 @@ def _run(sample: Sample, telling: bool, shared: _Shared) -> object:
     return (
         shared.add({"variant": draw.variant, "phase": draw.phase, "repeat": draw.repeat}),
         int(telling),
-        shared.add(answer and _answer(answer)),
+        shared.add(_answer(answer) if answer and is_recorded(answer) else None),
         shared.add(sample.score),
         shared.add(sample.fault and _cut(sample.fault.message)),
         _usage(answer) if answer else "",

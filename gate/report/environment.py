@@ -30,6 +30,7 @@ def markdown_environment(*packages: str) -> Environment:
         ("code", escaping.code_span),
         ("code_cell", escaping.code_cell),
         ("fence", escaping.fence),
+        ("sentence", escaping.markdown_sentence),
         ("summary", escaping.summary_text),
     ):
         environment.filters[name] = _as_safe(escape)

@@ -16,6 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])|#(?= |$)")
 _BLOCK_OPENING = re.compile(r"^(\d*)([-=#]|(?:\+|(?<=\d)[.)])(?= |$))")
 # GitHub finds mentions, issues, addresses and emoji after parsing, so a backslash stops none.
 _LINKED = re.compile(r"@|#(?=\w)|(?<=gh)-(?=\d)|:(?=[/\w+-])(?!\d+\b(?!:))|(?<=www)(?=\.)", re.I)
+_QUOTED_NAME = re.compile(r"(?<![^ (])`([^` ][^`]*)`(?![^ .,;:)])")
 _WORD_JOINER = "\u2060"
 
 
@@ -43,6 +44,15 @@ def markdown_text(text: str) -> str:
     """One line that renders as it reads, in a paragraph, heading, list item or table cell."""
     escaped = _MARKUP.sub(r"\\\g<0>", unlinked(text))
     return _without_math(_BLOCK_OPENING.sub(r"\1\\\2", escaped))
+
+
+def markdown_sentence(text: str) -> str:
+    """Like `markdown_text`, but a name in backticks is set as code."""
+    pieces = _QUOTED_NAME.split(one_line(text))
+    return "".join(
+        code_span(piece) if index % 2 else _keeping_spaces(piece)
+        for index, piece in enumerate(pieces)
+    )
 
 
 def summary_text(text: str) -> str:
@@ -73,6 +83,10 @@ def fence(text: str, language: str = "text") -> str:
 def unlinked(text: str) -> str:
     """One line in which nothing is a mention, an issue, an address or an emoji."""
     return _LINKED.sub(rf"\g<0>{_WORD_JOINER}", one_line(text))
+
+
+def _keeping_spaces(text: str) -> str:
+    return text.replace(text.strip(), markdown_text(text), 1)
 
 
 def _without_math(text: str) -> str:

@@ -21,6 +21,8 @@ ENDINGS: dict[Ending, str] = {
     "crashed": "The program crashed",
 }
 _MOST_TOOL_STEPS = 8
+# What stands in for the answer where another tool's file holds only a score.
+_UNRECORDED = Answer(text="")
 _DROPPED = ("regressed", "unconfirmed")
 
 
@@ -48,6 +50,14 @@ class Exhibit:
     @property
     def reasons(self) -> list[str]:
         return failure_reasons(self.subject, self.case) if self.subject else []
+
+    def answers(self, length: int) -> list[tuple[str, str]]:
+        """Each side's name, with its tool calls and up to `length` characters of its answer."""
+        return [
+            (sample.draw.variant.capitalize(), _transcript(sample.answer, length))
+            for sample in (self.reference, self.subject)
+            if sample and sample.answer and is_recorded(sample.answer)
+        ]
 
 
 class Evidence:
@@ -138,8 +148,8 @@ def failure_reasons(sample: Sample, case: Case) -> list[str]:
         return [f"No result: {sample.fault.message}"] if sample.fault else []
     score = sample.score
     reasons = [
-        f"{'Red line' if check.source == 'red_lines' else 'Check'} failed: {check.name}"
-        + (f". {check.evidence}" if check.evidence else "")
+        f"Failed {'red line' if check.source == 'red_lines' else 'check'}: {check.name}"
+        + (f" ({check.evidence})" if check.evidence else "")
         for check in score.checks
         if not check.passed and check.strength != "presence"
     ]
@@ -152,6 +162,10 @@ def failure_reasons(sample: Sample, case: Case) -> list[str]:
             f"Lowest was {lowest.name}, {percent(lowest.score)}: {lowest.reason}"
         )
     return reasons
+
+
+def is_recorded(answer: Answer) -> bool:
+    return answer != _UNRECORDED
 
 
 def ending(answer: Answer) -> str:
@@ -170,8 +184,7 @@ def tool_step(call: ToolCall) -> str:
     return f"{tool_request(call)}{' [simulated]' if call.simulated else ''}{outcome}"
 
 
-def transcript(answer: Answer, length: int) -> str:
-    """The chain of tool calls, then up to `length` characters of the answer."""
+def _transcript(answer: Answer, length: int) -> str:
     calls = answer.tool_calls
     lines = [
         f"{number}. {shorten(tool_step(call), length // 3)}"
@@ -180,7 +193,7 @@ def transcript(answer: Answer, length: int) -> str:
     if len(calls) > _MOST_TOOL_STEPS:
         lines.append(f"… and {len(calls) - _MOST_TOOL_STEPS:,} more tool calls")
     text = shorten(answer.text.strip(), length) or "(no text)"
-    return "\n".join([*lines, "", text]) if lines else text
+    return "\n".join([*lines, text])
 
 
 def _drop(change: CaseChange) -> float:

@@ -30,7 +30,12 @@ def signed(change: float | None) -> str:
 
 
 def interval(scope: ScopeChange) -> str:
-    return " to ".join(map(signed, scope.interval)) if scope.interval else NOTHING
+    if scope.interval is None:
+        return NOTHING
+    low, high = scope.interval
+    # A wide interval has no use for tenths of a point.
+    digits = 2 if high - low >= 0.1 else 3
+    return f"{signed(round(low, digits))} to {signed(round(high, digits))}"
 
 
 def money(dollars: float | None) -> str:

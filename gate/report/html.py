@@ -56,7 +56,7 @@ def _change_axis(comparison: Comparison) -> Axis:
     for scope in (*comparison.categories, comparison.overall):
         values += [-scope.threshold, scope.change or 0, *(scope.interval or ())]
     low, high = min(values), max(values)
-    step = next((size for size in (0.02, 0.05, 0.1, 0.25) if high - low <= 4 * size), 0.5)
+    step = next((size for size in (0.02, 0.05, 0.1, 0.25) if high - low <= 5 * size), 0.5)
     return Axis([step * n for n in range(math.floor(low / step), math.ceil(high / step) + 1)])
 
 

@@ -10,9 +10,9 @@ from gate.records.finding import Finding
 from gate.records.result import Result, SuiteResult
 from gate.report import wording
 from gate.report.escaping import log_text, one_line, shorten
-from gate.report.evidence import Exhibit, transcript
+from gate.report.evidence import Exhibit
 from gate.report.figures import interval, percent, signed
-from gate.report.suites import SuiteView, side_title, status_of, suite_views
+from gate.report.suites import SuiteView, status_of, suite_views
 
 Outcome = Literal["passed", "failure", "error", "skipped"]
 _LONGEST_TEXT = 2_000
@@ -63,7 +63,7 @@ def _gate_tests(result: Result) -> Iterator[_Test]:
     outcome = _outcome(result.verdict, result, accepted=result.signed_off)
     if (result.partial or wording.absent_suites(result)) and outcome == "passed":
         outcome = "skipped"
-    message = f"{wording.headline(result)}: {result.reason}"
+    message = f"{wording.headline(result)}: {findings.reason}"
     yield _Test("gate", "verdict", outcome, message, "\n".join(lines))
 
 
@@ -119,11 +119,7 @@ def _case_test(view: SuiteView, change: CaseChange, *, guilty: bool, undecided: 
 
 
 def _detail(exhibit: Exhibit) -> str:
-    answers = [
-        f"{side_title(sample.draw.variant)}: {transcript(sample.answer, _LONGEST_TEXT)}"
-        for sample in (exhibit.reference, exhibit.subject)
-        if sample and sample.answer
-    ]
+    answers = [f"{title}: {text}" for title, text in exhibit.answers(_LONGEST_TEXT)]
     reasons = [shorten(reason, _LONGEST_TEXT) for reason in exhibit.reasons]
     return "\n".join([f"Input: {shorten(exhibit.question, _LONGEST_TEXT)}", *answers, *reasons])
 

@@ -8,8 +8,9 @@ from markupsafe import Markup
 
 from gate.records.result import Result
 from gate.report import suites, wording
+from gate.report.columns import wrap
 from gate.report.environment import markdown_environment
-from gate.report.evidence import transcript
+from gate.report.evidence import Exhibit
 
 
 class Room(NamedTuple):
@@ -34,8 +35,9 @@ _ROOMS = (
     Room(suites=1, rows=5, findings=4, cases=1, answer=100, sentence=150, patch=500),
     Room(suites=0, rows=3, findings=2, cases=0, answer=0, sentence=120, patch=0),
 )
-_ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌", "unknown": "❔", "plain": "▫️"}
-_ALERTS = {"good": "TIP", "warn": "WARNING", "bad": "CAUTION", "unknown": "IMPORTANT"}
+_ICONS = {"good": "✅", "warn": "⚠️", "bad": "❌", "unknown": "❓", "plain": "▫️"}
+_ALERTS = {"good": "", "warn": "WARNING", "bad": "CAUTION", "unknown": "IMPORTANT"}
+_COLUMNS, _MOST_LINES = 76, 25
 
 
 def render_markdown(
@@ -56,13 +58,24 @@ def render_markdown(
         "sign_off_line": sign_off_line,
         "run_url": run_url,
         "address": _address,
-        "transcript": transcript,
+        "answers": _answers,
     }
     for room in _ROOMS:
         text = template.render(context, room=room).strip("\n") + "\n"
         if len(text.encode()) <= limit:
             return text
     return wording.headline(result)[:limit]
+
+
+def _answers(exhibit: Exhibit, length: int) -> str:
+    """Both answers for one block of code, which GitHub would not wrap."""
+    blocks = []
+    for title, text in exhibit.answers(length):
+        lines = [line for part in text.expandtabs(4).split("\n") for line in wrap(part, _COLUMNS)]
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES:] = ["…"]
+        blocks.append(f"{title:9} │ " + f"\n{'':9} │ ".join(lines))
+    return "\n\n".join(blocks)
 
 
 def _address(url: str) -> Markup:

@@ -9,7 +9,7 @@ from gate.records.blame import Blame
 from gate.records.comparison import Comparison, ScopeChange, SideSummary
 from gate.records.finding import Finding
 from gate.records.result import Result, SuiteResult
-from gate.records.sample import ANCHOR
+from gate.records.sample import ANCHOR, NO_PROMPT
 from gate.report.evidence import Evidence
 from gate.report.figures import NOTHING, count, duration, listing, money, percent, points
 from gate.report.wording import DECIDING, STATUSES, VERDICTS, Label, revision
@@ -64,13 +64,15 @@ class SuiteView:
 
     @cached_property
     def facts(self) -> list[Fact]:
+        is_new = self.main.terms.reference == NO_PROMPT
         facts = {
             "No baseline": "" if self.main.reference else "held to floors and red lines",
+            "New prompt": "held against no prompt at all" if is_new else "",
             "Pass rate": self._pass_rates(),
             "Red lines": self._red_lines(),
             "Stability": self._stability(),
             "Missing": self._missing(),
-            "Could have missed": self._could_miss(),
+            "Could have missed": self.could_miss,
             "Slow answers": self._across(lambda side: side.slow_answers or None, "over 15 s"),
             "Unsupported claims": self._across(lambda side: side.unsupported_claims),
             "Triggers": self._triggers(),
@@ -105,7 +107,9 @@ class SuiteView:
             if any(strength in side.check_pass_rates for side in self.sides)
         ]
         overall = rates(side.pass_rate for side in self.sides)
-        return f"{overall} of answers" + (f" ({'; '.join(by_strength)})" if by_strength else "")
+        return f"{overall} in the full runs" + (
+            f" ({'; '.join(by_strength)})" if by_strength else ""
+        )
 
     def _red_lines(self) -> str:
         watched = self.red_lines
@@ -142,7 +146,8 @@ class SuiteView:
             f"{causes.most_common(1)[0][0]}"
         )
 
-    def _could_miss(self) -> str:
+    @property
+    def could_miss(self) -> str:
         if self.rank < DECIDING.index("conditional"):
             return ""
         parts = []

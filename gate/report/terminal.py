@@ -9,7 +9,7 @@ from gate.records.result import Result
 from gate.records.sample import Sample
 from gate.report import wording
 from gate.report.console import Console
-from gate.report.evidence import Exhibit, tool_step
+from gate.report.evidence import Exhibit, is_recorded, tool_step
 from gate.report.figures import count, interval, percent, signed
 from gate.report.suites import (
     SuiteView,
@@ -30,8 +30,10 @@ _MOST_PATCH_LINES = 40
 def render_terminal(result: Result, *, color: bool, width: int) -> str:
     console = Console(color=color, width=width)
     findings, views = wording.Findings(result), suite_views(result)
-    _banner(console, result)
-    _list(console, "Findings", findings.beyond_reason, findings)
+    _banner(console, result, findings.reason)
+    _list(
+        console, "Findings" if result.signed_off else "Also found", findings.beyond_reason, findings
+    )
     _list(console, "This change loosens the gate", findings.loosenings, findings)
     for view in views:
         _suite(console, view)
@@ -47,10 +49,10 @@ def render_terminal(result: Result, *, color: bool, width: int) -> str:
     return console.text()
 
 
-def _banner(console: Console, result: Result) -> None:
+def _banner(console: Console, result: Result, reason: str) -> None:
     tone = wording.VERDICTS[result.verdict].tone
     console.say(wording.headline(result), style=f"bold {tone}")
-    console.say(result.reason)
+    console.say(reason)
     for notice in wording.notices(result):
         console.say(notice, style="warn")
     console.say(wording.provenance(result), style="dim")
@@ -155,7 +157,7 @@ def _exhibit(console: Console, exhibit: Exhibit) -> None:
 
 
 def _answer_rows(sample: Sample | None) -> list[tuple[str, str]]:
-    if sample is None or sample.answer is None:
+    if sample is None or sample.answer is None or not is_recorded(sample.answer):
         return []
     steps = [("  tool", tool_step(call)) for call in sample.answer.tool_calls[:5]]
     return [(sample.draw.variant, sample.answer.text.strip() or "(no text)"), *steps]

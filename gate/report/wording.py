@@ -110,6 +110,9 @@ def revision(side: Revision) -> str:
 
 
 def mode(result: Result) -> str:
+    if not result.fingerprint:
+        # The gate drew no samples itself, so no mode applied.
+        return ""
     return f"{result.mode} mode" + (", release run" if result.release else "")
 
 
@@ -157,17 +160,22 @@ class Findings:
     """A result's findings, grouped as the reports show them."""
 
     def __init__(self, result: Result) -> None:
-        self._name_suites = len(result.suites) > 1
+        changed = {suite.name for suite in result.suites if suite.status != "unchanged"}
+        changed |= {found.suite for found in result.findings if found.suite}
+        self._implied_suite = changed.pop() if len(changed) == 1 else None
         self.loosenings = [found for found in result.findings if found.kind == "loosening"]
         others = [found for found in result.findings if found.kind != "loosening"]
         self.deciding = [found for found in others if found.level in DECIDING]
         # A warning about the judge qualifies every score, so it is never folded away.
         self.advice = [f for f in others if f.level == "advice" and f.kind != "self_judging"]
         self.remarks = [f for f in others if f.level == "remark" or f.kind == "self_judging"]
-        alone = self.deciding[0] if len(self.deciding) == 1 else None
-        repeats_reason = alone and not alone.accepted and alone.message in result.reason
-        self.beyond_reason = [] if repeats_reason else self.deciding
+        cause = next((f for f in result.findings if f.message == result.reason), None)
+        self.reason = self._named(cause) if cause else result.reason
+        self.beyond_reason = [f for f in self.deciding if f is not cause or f.accepted]
 
     def text(self, finding: Finding) -> str:
-        suite = f"{finding.suite}: " if finding.suite and self._name_suites else ""
-        return f"{'(accepted) ' if finding.accepted else ''}{suite}{finding.message}"
+        return f"{'(accepted) ' if finding.accepted else ''}{self._named(finding)}"
+
+    def _named(self, finding: Finding) -> str:
+        implied = finding.suite in (None, self._implied_suite)
+        return finding.message if implied else f"{finding.suite}: {finding.message}"

@@ -19,6 +19,14 @@ def test_text_renders_as_it_reads_and_as_nothing_more(text, place):
     assert not any(map(LIVE.search, page.prose))
 
 
+@given(texts, texts, texts)
+def test_a_sentence_gains_nothing_but_code(before, name, after):
+    page = Rendered(escaping.markdown_sentence(f"Case {before} `{name}` {after}"))
+    assert set(page.tags) <= {"p", "code"}
+    assert not any(map(LIVE.search, page.prose))
+    assert escaping.markdown_sentence("Deletes `a_*` (`@b`).") == "Deletes `a_*` (`@b`)."
+
+
 @given(texts)
 def test_a_summary_holds_only_its_text(text):
     page = Rendered(f"<details><summary>{escaping.summary_text(text)}</summary>\n\nx\n\n</details>")

@@ -26,7 +26,7 @@ def test_a_failure_is_told_before_anything_is_folded():
     for fact in ("exact checks 75% → 75%", "Red lines", "Stability", "5e1f0c9a77b2"):
         assert fact in top
     folded = comment.removeprefix(top)
-    for evidence in (GOOD, BAD, "not found", "`customs`", "Lowest scores", "16 calls", "800 ms"):
+    for evidence in (GOOD, BAD, "not found", "`customs`", "The worst cases", "16 calls", "800 ms"):
         assert evidence in folded
     for origin in ("a1b2c3d", "e4f5a6b", "gate run --base main"):
         assert origin in comment
@@ -78,7 +78,10 @@ def test_blame_stands_above_the_table_with_its_patch():
         outcome="found", message="Reverting this mends it.", patch=PATCH, parts=3, calls=9
     )
     comment = render_markdown(failing({"blame": blame}))
-    assert f"Reverting this mends it.\n\n```diff\n{PATCH}```" in comment.split("| Category")[0]
+    assert (
+        f"Reverting this mends it. The patch that reverts it:\n\n```diff\n{PATCH}```"
+        in comment.split("| Category")[0]
+    )
 
 
 def test_the_sign_off_line_suits_the_place():
@@ -174,7 +177,8 @@ def test_no_text_changes_the_layout_or_reaches_anyone(text):
     assume(text[:10].strip())
     comment = render_markdown(saying(text))
     page = Rendered(comment)
-    assert page.tags == Rendered(render_markdown(saying("word"))).tags
+    plain = Rendered(render_markdown(saying("word")))
+    assert [t for t in page.tags if t != "code"] == [t for t in plain.tags if t != "code"]
     assert not any(map(LIVE.search, page.prose))
     assert not obeyed_by_a_runner(comment)
 
