@@ -114,11 +114,11 @@ def _noise_variance(cases: Sequence[Sides]) -> float:
     freedom = sum(len(side) - 1 for side in repeated)
     if repeated and freedom >= len(cases):
         return sum(map(_squares, repeated)) / freedom
-    # Chance moves cases up as much as down, so it is no more than the smaller of the two.
+    # Chance moves cases up about as much as down, so a lopsided excess is not counted as noise.
     changes = [fmean(after) - fmean(before) for before, after in cases]
     up = sum(change**2 for change in changes if change > 0)
     down = sum(change**2 for change in changes if change < 0)
-    return min(up, down) / max(len(cases), 1)
+    return min((up + down) / 2, 1.5 * min(up, down)) / max(len(cases), 1)
 
 
 def _change_variance(case: Sides) -> float:

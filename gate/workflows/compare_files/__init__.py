@@ -1,0 +1,1 @@
+"""The verdict for two result files that were made elsewhere."""
