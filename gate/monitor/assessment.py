@@ -52,8 +52,9 @@ class Assessment:
     def run(self) -> list[Event]:
         """What people must now be told."""
         unchanged = {alert.id: dict(vars(alert)) for alert in self._alerts}
-        # Scores count in order of time, so none overtakes what another worker is still judging.
-        until = queue.first_untried_time(self._connection, self._suite)
+        # Scores count in order of time. Otherwise, while the judge is down, the window would fill
+        # with the zeros of failed rules, which need no judge.
+        until = queue.first_awaited_time(self._connection, self._suite)
         for scored in scores.untracked(self._connection, self._suite, until):
             self._follow(scored)
         for track, _ in self._following.values():

@@ -46,9 +46,9 @@ class Watch(Record):
     sample_rate: Share = 0.05
     daily_judgements: int = Field(default=20, ge=0)
     criteria: JsonValue = Field(
-        default=None, description="As in a case. Unset: those that most of the suite's cases use."
+        default=None, description="As in a case. Unset: the suite's, or else the standard five."
     )
-    checks: JsonValue = Field(default=None, description="Rules for every answer, as in a case.")
+    checks: JsonValue = Field(default=None, description="As in a case. Unset: the suite's.")
     baseline: BaselineRules = Field(default_factory=BaselineRules)
     drift: DriftRules = Field(default_factory=DriftRules)
     suggest: bool = Field(default=True, description="Propose and test a prompt patch on drift.")

@@ -27,6 +27,13 @@ class Execution:
     vars: dict[str, JsonValue] = field(default_factory=dict)
     expected: str | None = None
 
+    def written_input(self) -> str | list[dict[str, str]]:
+        """As a dataset spells it, without the system message."""
+        turns = [
+            {"role": m.role, "content": m.content} for m in self.messages if m.role != "system"
+        ]
+        return turns[0]["content"] if len(turns) == 1 else turns
+
 
 @dataclass(frozen=True, slots=True)
 class Point:
@@ -104,6 +111,8 @@ class Patch(Record):
     # The whole file once patched.
     text: str
     diff: str
+    # The executions that the model read, on which a test would flatter it.
+    shown: tuple[str, ...] = ()
 
 
 class ScoreChange(Record):
@@ -117,6 +126,5 @@ class BakeOff(Record):
 
     outcome: Literal["better", "no clear gain", "worse", "undecided"]
     verdict: Verdict
-    reason: str
     dataset: ScoreChange | None = None
     production: ScoreChange | None = None

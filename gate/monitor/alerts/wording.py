@@ -64,7 +64,7 @@ def bake_off_facts(bake_off: BakeOff) -> list[tuple[str, str]]:
     )
     return [
         *((label, _score_change(change)) for label, change in scopes if change),
-        ("The gate's verdict", f"{bake_off.verdict}. {bake_off.reason}".strip()),
+        ("The gate's verdict", bake_off.verdict),
     ]
 
 

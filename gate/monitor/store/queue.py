@@ -108,9 +108,10 @@ def count_unscored(connection: Connection, suite: str) -> int:
     return _count(connection, _chosen(suite))
 
 
-def first_untried_time(connection: Connection, suite: str) -> float | None:
+def first_awaited_time(connection: Connection, suite: str) -> float | None:
+    """Of the executions whose score is still expected."""
     earliest: float | None = connection.scalar(
-        select(func.min(_row.time)).where(_chosen(suite), _row.tries == 0)
+        select(func.min(_row.time)).where(_chosen(suite), _row.strikes == 0)
     )
     return earliest
 

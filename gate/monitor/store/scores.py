@@ -36,7 +36,7 @@ class Judged:
 
 
 def untracked(connection: Connection, suite: str, until: float | None) -> list[Scored]:
-    in_time = [] if until is None else [_row.time <= until]
+    in_time = [] if until is None else [_row.time < until]
     return _scored(connection, _row.suite == suite, _row.stage == "scored", *in_time)
 
 

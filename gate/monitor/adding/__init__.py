@@ -1,0 +1,1 @@
+"""Turn an execution or a complaint into a case of the dataset."""

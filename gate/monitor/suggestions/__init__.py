@@ -1,0 +1,1 @@
+"""Propose a prompt patch on drift, and test it."""
