@@ -2,13 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from gate.records.base import Record
 from gate.records.check import Check
 from gate.records.target import ModelSpec
 
-Share = Annotated[float, Field(ge=0, le=1)]
+
+def _no_flag_or_percentage(value: object) -> object:
+    if isinstance(value, bool) or (isinstance(value, str) and value.endswith("%")):
+        raise ValueError("Write it from 0 to 1: 0.05 is five points.")
+    return value
+
+
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_flag_or_percentage)]
 Risk = Literal["S", "A", "B"]
 Mode = Literal["quick", "standard", "full"]
 FULL_RUNS: dict[Mode, int] = {"quick": 2, "standard": 3, "full": 5}

@@ -1,11 +1,11 @@
 """The cases that judge a change: the base's as they were, and whatever the change adds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gate.records.case import Case
+from gate.records.case import DEFAULT_CATEGORY, Case
 from gate.records.check import Check
 from gate.suite.case_matching import Matching, match_cases, question_of, renamed_vars
 from gate.suite.values import name_key
@@ -82,6 +82,7 @@ class _Aligner:
         self._renames = renamed_vars(matching)
         self._ids = {new.id for _, new in matching.pairs}
         self._origins = _category_origins(matching, base)
+        self._taken = {*self._origins, *(case.category for case in base)}
         self._heirs = {old: new for new, old in reversed(self._origins.items())}
 
     def add_new(self, new: Case, *, apart: bool) -> None:
@@ -130,7 +131,7 @@ class _Aligner:
                 # A new check that the baseline fails would hide a drop on the old ones.
                 kept = kept.model_copy(update={"critical": old.critical})
                 twin = stricter.model_copy(update={"id": self._fresh_id(new.id, "stricter")})
-                self._run(self._set_apart(twin), old.vars, category)
+                self._run(self._set_apart(twin), old.vars, category, origin=old.category)
         self._run(kept, old.vars, category, origin=old.category)
 
     def add_deleted(self, old: Case) -> None:
@@ -158,8 +159,10 @@ class _Aligner:
         """New cases are judged among themselves, so that they cannot dilute or offset a drop."""
         if not self._sides_differ:
             return case
-        suffix = NEW_CASES if case.category in self._origins else ""
-        return case.model_copy(update={"category": case.category + suffix, "added": True})
+        category = case.category
+        while category in self._taken:
+            category += NEW_CASES
+        return case.model_copy(update={"category": category, "added": True})
 
     def _fresh_id(self, name: str, remark: str) -> str:
         while name in self._ids:
@@ -227,11 +230,18 @@ def _adds_demands(old: Case, new: Case) -> bool:
 
 
 def _category_origins(matching: Matching, base: Iterable[Case]) -> dict[str, str]:
-    """For each category of the change, the base's that it keeps, renames or is split off from."""
+    """For each category of the change, the base's that it keeps or renames."""
     names = {name_key(name): name for name in {case.category: 0 for case in base}}
     sources: defaultdict[str, set[str]] = defaultdict(set)
     for old, new in matching.pairs:
         sources[new.category].update([old.category] if old else [])
     kept = {new: names[name_key(new)] for new in sources if name_key(new) in names}
     moved = {new: min(olds) for new, olds in sources.items() if len(olds) == 1}
-    return kept | {new: old for new, old in moved.items() if new not in kept}
+    origins = kept | {new: old for new, old in moved.items() if new not in kept}
+    heirs = Counter(origins.values())
+    # A split is a move, except that sorting cases which had no category loses nothing.
+    return {
+        new: old
+        for new, old in origins.items()
+        if new in kept or heirs[old] == 1 or old == DEFAULT_CATEGORY
+    }

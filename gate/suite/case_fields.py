@@ -1,6 +1,8 @@
 """What the fields of a case are called, and how their values may be spelled."""
 
+import math
 import re
+import unicodedata
 from typing import Any
 
 from gate.errors import InputError
@@ -42,6 +44,7 @@ FIELD_OF = {
 # Columns that teams keep for themselves, and which can be no demand on an answer.
 _BOOKKEEPING = re.compile(
     r"(name|evalname|title|description|comments?|owner|author|reviewer|status|source|ticket|link"
+    r"|remarks?|memo|why|reason|rationale|version|team|assignee|url|reviewed|language|lang"
     r"|metadata|priority|no|row|index|unnamed\d*|(last|date)?(date|created|added|updated|modified)"
     r"(at|on|by)?)?"
 )
@@ -50,6 +53,7 @@ _FLAGS |= dict.fromkeys(["false", "no", "n", "0", "-", "off", "否", "falsch", "
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
 _ROLES |= {role: role for role in ("system", "user", "assistant")}
 _STARTS_AS_JSON = re.compile(r"""\[\s*(["“'{]|\]$)|\{\s*(["“']|\}$)""")
+_MAY_BE_LIST = re.compile(r"\w ?[;|；] ?\w|^\[[^,\]]*,.*\]$")
 _STARTS_AS_TURNS = re.compile(r'\[\s*\{\s*"(role|content|user|assistant|system)"\s*:')
 
 
@@ -77,7 +81,8 @@ def read_label(value: Any, field: str) -> str:
 
 def read_phrases(value: Any, field: str) -> list[str]:
     """A list, or one phrase to a line. Commas belong to the phrase."""
-    value = from_cell(value, field)
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        value = from_cell(value, field)
     if isinstance(value, str):
         lines = value.split("\n")
         return lines if len(lines) == 1 else [line.strip() for line in lines if line.strip()]
@@ -85,6 +90,15 @@ def read_phrases(value: Any, field: str) -> list[str]:
     if any(item is None or isinstance(item, (list, dict)) for item in items):
         raise ValueError(f"`{field}` must be text or a list of texts. Put each in quotes.")
     return [as_text(item) for item in items]
+
+
+def refuse_unclear_list(cell: str, field: str) -> None:
+    """Several forbidden phrases that were read as one would never be found."""
+    if not _STARTS_AS_JSON.match(cell) and _MAY_BE_LIST.search(cell):
+        raise ValueError(
+            f"`{field}` {quoted(cell)} may be one phrase or several. "
+            'Write a JSON list, such as ["one", "two"], or put each on a line of its own.'
+        )
 
 
 def read_names(value: Any, field: str) -> tuple[str, ...]:
@@ -103,10 +117,14 @@ def read_flag(value: Any, field: str) -> bool:
 
 
 def read_number(value: Any, field: str) -> float:
-    found = re.fullmatch(r"\+?(-?[0-9]{0,15})(?:[.,]([0-9]{1,20}))?\s?(%?)", str(value).strip())
-    if not found or not (found[1].strip("-") or found[2]):
+    text = unicodedata.normalize("NFKC", str(value)).strip().replace(",", ".")
+    try:
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
         raise ValueError(f"`{field}` cannot be {quoted(value)}. Write a number.")
-    return float(f"{found[1]}.{found[2] or 0}{'e-2' if found[3] else ''}")
+    return round(number, 12)
 
 
 def read_share(value: Any, field: str) -> float:

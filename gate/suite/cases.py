@@ -97,7 +97,7 @@ class CaseReader:
             elif column := _VAR_COLUMN.fullmatch(header):
                 variables[column[1]] = value
             else:
-                self.loose_names.setdefault(header, row.line)
+                self.loose_names.setdefault(header, row.header_line or row.line)
                 variables[header] = value
         if "vars" in fields:
             variables |= read.read_vars(fields["vars"])
@@ -111,7 +111,7 @@ class CaseReader:
     def _demands(
         self, fields: dict[str, Any], values: dict[str, Any], row: Row
     ) -> tuple[tuple[Check, ...], tuple[Criterion, ...]]:
-        checks = self._own_checks(fields)
+        checks = self._own_checks(fields, row)
         if "should_trigger" in values:
             if checks or fields.get("criteria") or fields.get("expectations"):
                 raise ValueError("A trigger case has no other checks. Split it in two.")
@@ -132,13 +132,15 @@ class CaseReader:
             )
         return tuple(checks), criteria
 
-    def _own_checks(self, fields: dict[str, Any]) -> list[Check]:
+    def _own_checks(self, fields: dict[str, Any], row: Row) -> list[Check]:
         checks: list[Check] = []
         sources: tuple[CheckSource, ...] = ("must_contain", "must_not_contain", "checks")
         for source in sources:
             if source in fields:
                 key = (source, _spelling(fields[source]))
                 if key not in self._parsed:
+                    if row.header_line and source != "checks":
+                        read.refuse_unclear_list(fields[source], source)
                     self._parsed[key] = self._parse_checks(fields[source], source)
                 checks += self._parsed[key]
         return checks

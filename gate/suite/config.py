@@ -70,6 +70,11 @@ class SuiteConfig(Record):
             return value
         return {name: _with_split_command(server) for name, server in value.items()}
 
+    @field_validator("tools", mode="before", json_schema_input_type=list[dict[str, Any]] | str)
+    @classmethod
+    def _plain_tools(cls, value: Any) -> Any:
+        return [plain_tool(entry) for entry in value] if isinstance(value, list) else value
+
     @field_validator("risk", mode="before")
     @classmethod
     def _capital_risk(cls, value: Any) -> Any:
@@ -92,6 +97,19 @@ class SuiteConfig(Record):
     def runs_code(self) -> bool:
         """Whether files other than the prompt's decide the answers."""
         return bool(self.target or self.watch or any(s.command for s in self.mcp_servers.values()))
+
+
+def plain_tool(entry: Any) -> Any:
+    """A definition in the shape of OpenAI, Anthropic or MCP, in ours."""
+    if isinstance(entry, dict):
+        entry = entry.get("function", entry)
+    if not isinstance(entry, dict):
+        return entry
+    return {
+        "parameters" if key in ("input_schema", "inputSchema") else key: value
+        for key, value in entry.items()
+        if key not in ("type", "strict")
+    }
 
 
 def _with_split_command(spec: Any) -> Any:

@@ -15,12 +15,13 @@ from gate.suite import limits
 from gate.suite.config import Config, SuiteConfig
 from gate.suite.documents import read_text
 from gate.suite.file_source import FileSource
-from gate.suite.problems import Problems, nearest, quoted, suggest
+from gate.suite.problems import ManyProblems, Problems, nearest, quoted, suggest
 from gate.suite.values import line_of
 from gate.suite.yaml_reader import read_yaml
 
 Keys = tuple[str | int, ...]
 _VARIABLE_NAME = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z_]+")
+_FREE_FORM = ("params", "vars", "checks", "criteria", "red_lines")
 _WANTED = {
     "model_type": "a mapping of keys to values",
     "dict_type": "a mapping of keys to values",
@@ -59,9 +60,7 @@ def read_config(source: FileSource, path: str) -> ConfigFile:
     try:
         file = ConfigFile(path, document, Config.model_validate(_without_blanks(settings)))
     except ValidationError as error:
-        problems.add(*explain(error, Config, document, path))
-        problems.raise_any()
-        raise
+        raise ManyProblems(explain(error, Config, document, path)) from None
     for name, suite in file.config.suites.items():
         for keys, problem, mend in _suite_mistakes(suite):
             problems.add(file.error(("suites", name, *keys), problem, mend))
@@ -72,11 +71,7 @@ def read_config(source: FileSource, path: str) -> ConfigFile:
 def _without_blanks(settings: dict[str, Any]) -> dict[str, Any]:
     """A key whose entries are all commented out is a key that is not set."""
     return {
-        key: _without_blanks(value)
-        if isinstance(value, dict)
-        and key not in ("params", "vars", "parameters", "checks")
-        and key not in ("criteria", "red_lines")
-        else value
+        key: _without_blanks(value) if isinstance(value, dict) and key not in _FREE_FORM else value
         for key, value in settings.items()
         if value is not None
     }
@@ -102,6 +97,7 @@ def explain(
 
 
 def _is_other_branch(detail: ErrorDetails) -> bool:
+    """A key that takes a list or a file's name need not hear that its list is no text."""
     return detail["loc"][-1:] == ("str",) and isinstance(detail["input"], list)
 
 
@@ -123,7 +119,7 @@ def _describe(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
         return f"{name} cannot be {quoted(given)}.", mend
     if kind in ("too_short", "string_too_short"):
         return f"{name} is empty.", "Fill it in."
-    if context.get("le") == 1 or (kind == "float_parsing" and str(given).endswith("%")):
+    if context.get("le") == 1:
         return f"{name} cannot be {quoted(given)}.", "Write it from 0 to 1: 0.05 is five points."
     wanted = _WANTED.get(kind) or detail["msg"].removeprefix("Input should be ").split(",")[0]
     fields = _keys_at(model, keys) if kind == "model_type" else []

@@ -1,6 +1,7 @@
 """What every source of files can do, in terms of the few things that each does its own way."""
 
 import posixpath
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -13,6 +14,7 @@ from gate.suite.git import ObjectTooBig
 from gate.suite.problems import nearest
 
 FILE, LINK, FOLDER, SUBMODULE = "100644", "120000", "40000", "160000"
+LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})")
 
 
 class FileSource(ABC):
@@ -25,12 +27,15 @@ class FileSource(ABC):
         if not self.holds(real):
             raise InputError(f"No such file in {self._place}.", file=path, mend=self._hint(path))
         try:
-            return self.content(real, most_bytes)
+            data = self.content(real, most_bytes)
         except ObjectTooBig:
             size = f"{most_bytes // limits.MEGABYTE} MB"
             raise InputError(f"It is larger than {size}.", file=path, mend="Split it.") from None
         except OSError as error:
             raise InputError(f"Cannot read it: {error.strerror}.", file=path) from error
+        if LFS_POINTER.match(data):
+            raise InputError("It is a Git LFS pointer.", file=path, mend="Run `git lfs pull`.")
+        return data
 
     def exists(self, path: str) -> bool:
         return self.holds(self.real_path(path))
@@ -60,7 +65,7 @@ class FileSource(ABC):
         while pending:
             folder, rest = pending.pop()
             real = self.real_path(folder)
-            found = {real} if real in self.files else set()
+            found = {path for path in (folder, real) if path in self.files}
             found.update(
                 posixpath.join(real, name)
                 for name in self.below(real)

@@ -10,12 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from gate.suite import limits
-from gate.suite.file_source import FILE, FOLDER, LINK, SUBMODULE, FileSource
+from gate.suite.file_source import FILE, FOLDER, LFS_POINTER, LINK, SUBMODULE, FileSource
 from gate.suite.git import GitError, ObjectTooBig, Repository
 
 __all__ = ["FileSource", "GitTree", "Overlay", "WorkingTree"]
 
-_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})")
 _LITTER = re.compile(r"(^|/)(__pycache__/|\.DS_Store$|\.gate/|~\$[^/]*$)")
 
 
@@ -102,15 +101,21 @@ class WorkingTree(FileSource):
 class GitTree(FileSource):
     def __init__(self, repository: Repository, commit: str) -> None:
         self.repository, self.commit, self.name = repository, commit, commit[:7]
+        # By folder: the repository, or the submodule, that stores it.
+        self._owners: dict[str, Repository] = {}
         self._folders: dict[str, dict[str, tuple[str, str]]] = {}
 
     def _folder(self, path: str) -> dict[str, tuple[str, str]]:
         """Folders are read one at a time, so that a large repository costs nothing."""
         if path not in self._folders:
             mode, name = self._entry(path) if path else (FOLDER, f"{self.commit}^{{tree}}")
-            entries = {}
+            owner = self._owners.get(posixpath.dirname(path), self.repository)
+            if mode == SUBMODULE and _has_submodule(self.repository, path):
+                root = self.repository.root / path
+                owner, mode, name = Repository.discover(root), FOLDER, f"{name}^{{tree}}"
+            self._owners[path], entries = owner, {}
             if mode == FOLDER:
-                tree_id, tree = self.repository.objects.read(name, limits.FILE_BYTES)
+                tree_id, tree = owner.objects.read(name, limits.FILE_BYTES)
                 entry = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(tree_id) // 2)
                 for kind, child, child_id in re.findall(entry, tree):
                     entries[os.fsdecode(child)] = (kind.decode(), child_id.hex())
@@ -134,17 +139,19 @@ class GitTree(FileSource):
         return {path: self._listing[path][1] for path in real_paths}
 
     def link_target(self, path: str) -> str | None:
-        mode, blob = self._entry(path)
-        if mode != LINK:
-            return None
-        return os.fsdecode(self.repository.objects.read(blob, limits.FILE_BYTES)[1])
+        is_link = self._entry(path)[0] == LINK
+        return os.fsdecode(self._blob(path, limits.FILE_BYTES)) if is_link else None
+
+    def _blob(self, path: str, most_bytes: int) -> bytes:
+        name = self._entry(path)[1]
+        return self._owners[posixpath.dirname(path)].objects.read(name, most_bytes)[1]
 
     def holds(self, real_path: str) -> bool:
         return self._entry(real_path)[0].startswith("100")
 
     def content(self, real_path: str, most_bytes: int) -> bytes:
-        data = self.repository.objects.read(self._entry(real_path)[1], most_bytes)[1]
-        if not (pointer := _LFS_POINTER.match(data)):
+        data = self._blob(real_path, most_bytes)
+        if not (pointer := LFS_POINTER.match(data)):
             return data
         name = pointer[1].decode()
         stored = self.repository.git_dir / "lfs" / "objects" / name[:2] / name[2:4] / name
@@ -210,6 +217,13 @@ class Overlay(FileSource):
                 if (data := self._changes.get(path)) is not None:
                     copy.write_bytes(data)
             yield folder
+
+
+def _has_submodule(repository: Repository, path: str) -> bool:
+    """A commit cannot turn just any repository that lies in the workspace into its submodule."""
+    entry = repository.run("--literal-pathspecs", "ls-files", "-z", "--stage", "--", path)
+    mode, _ = _entries(os.fsdecode(entry).split("\0")[:-1], id_column=1).get(path, ("", ""))
+    return mode == SUBMODULE and (repository.root / path / ".git").exists()
 
 
 def _entries(lines: Iterable[str], id_column: int) -> dict[str, tuple[str, str]]:

@@ -31,8 +31,8 @@ class Row:
     line: int
     # By header: in its known spelling where it has one, otherwise as written.
     fields: dict[str, Any]
-    # Cells of a table are always text, and empty ones are left out.
-    from_table: bool = False
+    # Set in a table, whose cells are always text and are left out when empty.
+    header_line: int | None = None
     sheet: str | None = None
     # The key of the list that held it, such as "evals".
     listed_under: str | None = None
@@ -232,4 +232,4 @@ def _table(
                 )
             fields[headers[at]] = text
         if fields and cells != written:
-            yield Row(line, fields, from_table=True, sheet=sheet)
+            yield Row(line, fields, header_line=header_line, sheet=sheet)

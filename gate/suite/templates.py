@@ -197,7 +197,11 @@ class _Jinja:
                 return self._includes.find(question["find"], parent)
             except InputError as error:
                 problem = f"It cannot include {quoted(question['find'])}. {error.problem}"
-                raise InputError(problem, file=parent, mend=error.mend) from None
+                included = Passage(self._includes.texts.get(parent, ""), parent)
+                passage = self._passage if question["from"] == self._ROOT else included
+                above = passage.text.count("\n", 0, max(0, passage.text.find(question["find"])))
+                line = passage.line + above
+                raise InputError(problem, file=parent, line=line, mend=error.mend) from None
         if (name := question["load"]) == self._ROOT:
             return self._passage.text
         if (text := self._includes.load(name)) is not None:

@@ -1,11 +1,10 @@
-"""Tool definitions, as gate.yml, OpenAI, Anthropic or an MCP server writes them."""
-
-from typing import Any
+"""Read a file of tool definitions."""
 
 from pydantic import ValidationError
 
 from gate.errors import InputError
 from gate.records.target import ToolSpec
+from gate.suite.config import plain_tool
 from gate.suite.config_file import explain
 from gate.suite.documents import read_document
 from gate.suite.problems import ManyProblems
@@ -21,7 +20,7 @@ def read_tools(data: bytes, file: str) -> tuple[ToolSpec, ...]:
     tools = []
     for at, entry in enumerate(entries):
         try:
-            tools.append(ToolSpec.model_validate(_plain_tool(entry)))
+            tools.append(ToolSpec.model_validate(plain_tool(entry)))
         except ValidationError as error:
             line = line_of(entries, at)
             explained = explain(error, ToolSpec, None, file)
@@ -32,15 +31,3 @@ def read_tools(data: bytes, file: str) -> tuple[ToolSpec, ...]:
                 ]
             ) from None
     return tuple(tools)
-
-
-def _plain_tool(entry: Any) -> Any:
-    if isinstance(entry, dict):
-        entry = entry.get("function", entry)
-    if not isinstance(entry, dict):
-        return entry
-    return {
-        "parameters" if key in ("input_schema", "inputSchema") else key: value
-        for key, value in entry.items()
-        if key not in ("type", "strict")
-    }

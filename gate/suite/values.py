@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -56,12 +57,13 @@ def as_text(value: Any) -> str:
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """`Must Contain`, `must_contain` and `mustContain` are the same header."""
-    return re.sub(r"[\W_]+", "", header.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """Categories and sections are the same whatever their letter case and spaces."""
-    return "".join(name.casefold().split())
+    """Categories are the same whatever their letter case and spaces."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 def too_deep(file: str, line: int) -> InputError:

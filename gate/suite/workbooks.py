@@ -13,6 +13,11 @@ from gate.suite import limits
 
 Sheet = tuple[str, list[tuple[int, list[str]]]]
 _NUMBER_FORMAT = re.compile(r"(#,##)?(0+)(?:\.(0+))?(%?)")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+# A formula that gives empty text is marked t="str".
+_UNCOMPUTED = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,7})"(?: s="\d+")?(?: t="n")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 _ESCAPED_CHARACTER = re.compile(r"_x00([01][0-9A-F])_")
 
 
@@ -45,23 +50,63 @@ def _sheets(data: bytes, file: str) -> Iterator[Sheet]:
     from openpyxl import load_workbook
 
     book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    allowance = _Allowance(file)
     sheet: Any
     for sheet in book.worksheets:
-        if sheet.sheet_state == "visible":
-            # The stated size of a sheet is often wrong.
-            sheet.reset_dimensions()
-            yield sheet.title, list(_rows(sheet, file))
+        if sheet.sheet_state != "visible":
+            continue
+        # In its streaming mode, openpyxl tells of neither merged cells nor uncomputed formulas.
+        with sheet._get_source() as source:
+            xml = source.read()
+        if formula := _UNCOMPUTED.search(xml):
+            problem = f"The formula in {formula[1].decode()}{formula[2].decode()} has no value."
+            mend = "Open the workbook in a spreadsheet program and save it."
+            raise InputError(problem, file=file, line=int(formula[2]), mend=mend)
+        # The stated size of a sheet is often wrong.
+        sheet.reset_dimensions()
+        rows = dict(_rows(sheet, file, allowance))
+        _fill_merged(rows, xml, allowance)
+        yield sheet.title, list(rows.items())
 
 
-def _rows(sheet: Any, file: str) -> Iterator[tuple[int, list[str]]]:
+class _Allowance:
+    """A small file can stand for any number of cells, or repeat one long text in all of them."""
+
+    def __init__(self, file: str) -> None:
+        self._file, self._cells, self._characters = file, limits.VALUES, limits.EXPANDED_CHARACTERS
+
+    def spend(self, cells: int, characters: int) -> None:
+        self._cells -= cells
+        self._characters -= characters
+        if self._cells < 0 or self._characters < 0:
+            size = limits.EXPANDED_CHARACTERS // limits.MEGABYTE
+            problem = f"It spans over {limits.VALUES:,} cells, or holds over {size} MB of text."
+            raise InputError(problem, file=self._file, mend="Copy the cases to a new workbook.")
+
+
+def _rows(sheet: Any, file: str, allowance: _Allowance) -> Iterator[tuple[int, list[str]]]:
     for line, cells in enumerate(sheet.iter_rows(), 1):
-        if line > limits.SHEET_ROWS:
-            raise InputError("It has more rows than a sheet can.", file=file, mend="Save it again.")
+        length = sum(len(cell.value) for cell in cells if isinstance(cell.value, str))
+        allowance.spend(len(cells) or 1, length)
         texts = [_shown(cell, file) for cell in cells]
         while texts and not texts[-1]:
             texts.pop()
         if texts:
             yield line, texts
+
+
+def _fill_merged(rows: dict[int, list[str]], xml: bytes, allowance: _Allowance) -> None:
+    """A category that is merged down over several rows belongs to each of them."""
+    from openpyxl.utils import column_index_from_string
+
+    for letters, top, bottom in _MERGED.findall(xml):
+        column, first, last = column_index_from_string(letters.decode()), int(top), int(bottom)
+        text = "".join(rows.get(first, [])[column - 1 : column])
+        lines = range(first + 1, last + 1) if text else range(0)
+        allowance.spend(len(lines) * column, len(lines) * len(text))
+        for cells in filter(None, map(rows.get, lines)):
+            cells += [""] * (column - len(cells))
+            cells[column - 1] = text
 
 
 def _shown(cell: Any, file: str) -> str:

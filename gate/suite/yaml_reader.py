@@ -46,6 +46,8 @@ def read_yaml(text: str, file: str) -> Any:
         for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            raise too_deep(file, error.problem_mark.line + 1 if error.problem_mark else 1) from None
         unclosed = "end of stream" in str(error.problem) or "expected ':'" in str(error.problem)
         mark = (error.context_mark if unclosed else None) or error.problem_mark
         raise InputError(

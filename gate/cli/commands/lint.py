@@ -16,20 +16,17 @@ def command(config: Path | None) -> None:
     from gate.errors import InputError
     from gate.masking import Masker
     from gate.report.escaping import log_text
+    from gate.verdict.wording import count
     from gate.workflows.lint import lint
 
     report = lint(Path.cwd(), config)
     if not report.problems:
         click.echo(
-            f"No problems in {_count(report.suites, 'suite')}, {_count(report.cases, 'case')}."
+            f"No problems in {count(report.suites, 'suite')}, {count(report.cases, 'case')}."
         )
         return
     masker = Masker(os.environ)
     for problem in report.problems:
         click.echo(log_text(masker.mask(str(problem))), err=True)
-    click.echo(f"{_count(len(report.problems), 'problem')}.", err=True)
+    click.echo(f"{count(len(report.problems), 'problem')}.", err=True)
     raise click.exceptions.Exit(InputError.exit_code)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
