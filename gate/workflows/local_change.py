@@ -10,19 +10,21 @@ from gate.workflows.change import Change
 CONFIG_NAME = "gate.yml"
 
 
+def path_in_repository(repository: Repository, path: Path) -> str:
+    root, located = repository.root.resolve(), path.parent.resolve() / path.name
+    if not located.is_relative_to(root):
+        raise InputError("It is outside this repository.", file=str(path), mend="Move it in.")
+    return located.relative_to(root).as_posix()
+
+
 def locate_config(repository: Repository, folder: Path, given: Path | None) -> str:
     """The config's path in the repository: the one given, or the nearest at or above `folder`."""
+    if given:
+        return path_in_repository(repository, folder / given)
     root, folder = repository.root.resolve(), folder.resolve()
-    if given is None:
-        inside = [place for place in (folder, *folder.parents) if place.is_relative_to(root)]
-        home = next((place for place in inside if (place / CONFIG_NAME).exists()), root)
-        path = home / CONFIG_NAME
-    else:
-        path = (folder / given).parent.resolve() / given.name
-    if not path.is_relative_to(root):
-        mend = "Move it into the repository, where the base's version can be read."
-        raise InputError("The config is outside this repository.", file=str(given), mend=mend)
-    return path.relative_to(root).as_posix()
+    inside = [place for place in (folder, *folder.parents) if place.is_relative_to(root)]
+    home = next((place for place in inside if (place / CONFIG_NAME).exists()), root)
+    return path_in_repository(repository, home / CONFIG_NAME)
 
 
 def local_change(folder: Path, config: Path | None, base_ref: str | None) -> Change:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from gate.records.case import Case
 from gate.records.comparison import Comparison
 from gate.records.finding import Finding
+from gate.records.policy import Policy
 from gate.records.result import SuiteResult
 from gate.records.sample import ANCHOR, BASELINE, CANDIDATE, Draw, Sample
 from gate.run.sampler import Sampler, Session, open_sampler
+from gate.suite.check_syntax import strength
 from gate.suite.coverage import measure_coverage
 from gate.verdict.trial import Trial
 from gate.workflows.lineup import Lineup, summarize_variant
@@ -16,7 +19,7 @@ async def run_suite(lineup: Lineup, session: Session) -> SuiteResult:
     pair = lineup.pair
     trials = [Trial(pair.cases, pair.policy, terms) for terms in lineup.comparisons]
     async with open_sampler(session, pair, lineup.seed) as sampler, sampler.opened(lineup.variants):
-        await _sample_until_decided(trials, sampler, pair.name)
+        await sample_until_decided(trials, sampler, pair.name)
     return SuiteResult(
         name=pair.name,
         status="ran",
@@ -31,7 +34,7 @@ async def run_suite(lineup: Lineup, session: Session) -> SuiteResult:
     )
 
 
-async def _sample_until_decided(trials: Sequence[Trial], sampler: Sampler, suite: str) -> None:
+async def sample_until_decided(trials: Sequence[Trial], sampler: Sampler, suite: str) -> None:
     activity = "screening"
     while rounds := [(trial, draws) for trial in trials if (draws := trial.next_draws())]:
         wanted: dict[Draw, None] = {draw: None for _, draws in rounds for draw in draws}
@@ -39,6 +42,12 @@ async def _sample_until_decided(trials: Sequence[Trial], sampler: Sampler, suite
         for trial, draws in rounds:
             trial.add(sampler.samples[draw] for draw in draws)
         trials, activity = [trial for trial, _ in rounds], "confirming"
+
+
+def grading_calls(case: Case, policy: Policy) -> int:
+    """The most calls that scoring one answer takes, a judge's second try aside."""
+    semantic = sum(strength(check) == "semantic" for check in (*case.checks, *policy.red_lines))
+    return semantic + bool(case.criteria) + (policy.risk == "S")
 
 
 def suite_findings(lineup: Lineup, suite: SuiteResult) -> list[Finding]:

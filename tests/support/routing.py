@@ -1,5 +1,7 @@
 """A ticket-routing suite, and a model that routes only the topics its prompt lists."""
 
+import json
+
 TOPICS = ("refunds", "delivery", "account")
 PROMPT = "You route tickets.\n" + "".join(f"- Route {topic} tickets.\n" for topic in TOPICS)
 BROKEN = PROMPT.replace("- Route refunds tickets.\n", "")
@@ -30,3 +32,18 @@ def start(repo, server, files=None, branch="change"):
     suite = {"gate.yml": config(server), "prompt.md": PROMPT, "cases.jsonl": cases()}
     repo.commit(suite | (files or {}))
     repo.git("checkout", "-q", "-b", branch)
+
+
+def run(repo, *arguments, command="run", env=None):
+    """The finished process, with the JSON that it wrote as `result`."""
+    path = repo.path.parent / "result.json"
+    path.unlink(missing_ok=True)
+    done = repo.gate(command, "--json", path, *arguments, env=env)
+    assert "Traceback" not in done.stderr
+    done.result = json.loads(path.read_text()) if path.exists() else None
+    return done
+
+
+def kinds(result, *levels):
+    deciding = levels or ("fail", "inconclusive", "conditional")
+    return {finding["kind"] for finding in result["findings"] if finding["level"] in deciding}

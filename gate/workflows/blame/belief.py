@@ -96,11 +96,13 @@ class Belief:
         posterior = np.exp(log_posterior - log_posterior.max())
         shared, splits = np.split(posterior / posterior.sum(), [len(self._rules)])
         self._rule_of_case = np.tile(shared, (len(in_split), 1))
-        weights = splits * in_split / in_split.sum(axis=1, keepdims=True)
-        np.add.at(self._rule_of_case, (slice(None), self._split_rules), weights)
+        follows = in_split / in_split.sum(axis=1, keepdims=True)
+        np.add.at(self._rule_of_case, (slice(None), self._split_rules), splits * follows)
         self.rates = Rates(*(self._good / self._answers * self._rule_of_case).sum(axis=2))
-        # A split and "either" call for the same mend: reverting both units.
-        shared[self._split_rules[2]] += splits
+        # A split that gives all cases to one unit blames that one; any other blames both.
+        one_sided = follows[:, :2].prod(axis=0)
+        blamed = np.vstack([one_sided, 1 - one_sided.sum(axis=0)])
+        np.add.at(shared, self._split_rules, splits * blamed)
         self._posterior = shared
 
 

@@ -10,13 +10,13 @@ from gate.records.result import SuiteResult
 from gate.records.sample import ANCHOR, NO_PROMPT, Draw
 from gate.report.figures import count, listing, percent
 from gate.run.sampler import Sampler, Session, open_sampler
-from gate.suite.check_syntax import strength
 from gate.suite.variant import Variant
 from gate.workflows.blame.dissection import Dissection
 from gate.workflows.blame.lab import Lab, Probe, Reverted
 from gate.workflows.blame.search import Search
 from gate.workflows.blame.symptoms import Symptoms, harms
 from gate.workflows.lineup import Lineup
+from gate.workflows.suite_run import grading_calls
 
 ACCOUNT = "blame"
 _DEAD_ENDS = {
@@ -47,9 +47,8 @@ class _ModelLab(Lab):
                 self._tool_calls |= {sample.draw.case_id: len(sample.answer.tool_calls)}
 
     def price(self, case: int) -> int:
-        asked, policy = self._symptoms.cases[case], self._suite.policy
-        judged = sum(strength(check) == "semantic" for check in (*asked.checks, *policy.red_lines))
-        return 1 + self._tool_calls[asked.id] + judged + bool(asked.criteria) + (policy.risk == "S")
+        asked = self._symptoms.cases[case]
+        return 1 + self._tool_calls[asked.id] + grading_calls(asked, self._suite.policy)
 
     def can_mix(self, reverted: Reverted) -> bool:
         return self._mixture(reverted) is not None
@@ -172,7 +171,7 @@ def _effects(search: Search, symptoms: Symptoms) -> Iterator[str]:
                 g for case in symptom.suspects for g in search.lab.outcomes[search.reverted, case]
             ]
             if runs:
-                yield f"keeps {sum(runs)} of {count(len(runs), 'fresh answer')} within the red lines"
+                yield f"keeps {sum(runs)} of {len(runs)} fresh answers within the red lines"
         elif share is not None and (scope.category or not by_category):
             before, now = scope.reference or 0, scope.subject or 0
             name, mended = scope.category or "the suite", round(now + share * (before - now), 2)
