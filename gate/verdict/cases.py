@@ -21,6 +21,9 @@ def follow_up_depth(tally: Tally) -> Counts:
     doubtful = tally.broke | (tally.mended & (tally.provisional | noisy))
     seen = tally.reference.count * ~tally.provisional
     depth = np.where(doubtful & (seen < 3), 2, 0)
+    if (tally.mended & tally.provisional).sum() > (tally.broke & tally.provisional).sum():
+        # If the model has got better, the reference may now pass what both sides seem to fail.
+        depth = np.maximum(depth, tally.provisional & (tally.subject.passes == 0))
     return np.where(tally.broke & noisy & (seen >= 2) & (seen < 5), 4, depth)
 
 

@@ -13,7 +13,7 @@ from gate.verdict.tally import Floats, Tally
 
 CONFIDENCE = 0.95
 # In standard errors. More than the usual 1.96, since sampling stops when the estimate looks clear.
-INTERVAL_ERRORS = 2.2
+INTERVAL_ERRORS = 2.3
 SMALL_DROP = 0.02
 # A case that has never disagreed may yet do so: it gets this variance, and this share of the
 # variance that the others in its scope have shown.
@@ -37,6 +37,8 @@ class Estimate:
     worst_change: float
     # Some answer scored less than one of the reference's to the same case.
     any_worse: bool
+    # The log of the e-value, where the scope fell.
+    evidence: float = 0
     # The drop comes back when we ask again.
     reproduced: bool = False
     # It also passed the test across cases, where that is called for.
@@ -73,7 +75,7 @@ class Estimate:
             return "unconfirmed"
         if self.change + self.margin < 0 and self.change <= -SMALL_DROP + EPSILON:
             return "slipped"
-        return "improved" if self.change - self.margin > EPSILON else "held"
+        return "improved" if self.worst_change - self.margin > EPSILON else "held"
 
 
 def estimate_scopes(
@@ -97,7 +99,9 @@ def estimate_scopes(
         tally.live & (subject.lowest < reference.highest - EPSILON),
         *_variance_terms(tally),
     )
-    sums = zip(*(np.bincount(labels, c, len(scopes))[: len(scopes)].tolist() for c in columns), strict=True)
+    sums = zip(
+        *(np.bincount(labels, c, len(scopes))[: len(scopes)].tolist() for c in columns), strict=True
+    )
     estimates = []
     for scope, totals in zip(scopes, sums, strict=True):
         cases, at_stake, before, change, fresh_change, worst, samples, cached, worse = totals[:9]
@@ -140,9 +144,11 @@ def _test(
     members, needed = scope.members, -math.log(scope.alpha)
     if estimate.is_beyond(estimate.worst_change) and estimate.worst_change < estimate.change:
         estimate.worst_reproduced = evidence.log_e_value(members, "worst") >= needed
+    if estimate.fresh_change < 0:
+        estimate.evidence = evidence.log_e_value(members, "plain")
     if not (estimate.is_beyond(estimate.change) and estimate.is_beyond(estimate.fresh_change)):
         return
-    estimate.reproduced = evidence.log_e_value(members, "plain") >= needed
+    estimate.reproduced = estimate.evidence >= needed
     if estimate.reproduced:
         estimate.confirmed = (
             not across_cases and evidence.log_e_value(members, "unjudged") >= needed

@@ -17,7 +17,8 @@ _NEAR_MISS = 0.03
 # One-sided, at about 0.5% for each look.
 _NOISE_ERRORS = 2.6
 # Further runs of every case, step by step, while a floor is missed but maybe only by chance.
-_DEPTHS = (2, 6)
+MOST_FLOOR_RUNS = 6
+_DEPTHS = (2, MOST_FLOOR_RUNS)
 
 # What a sample adds to a rate: its points and the points possible, or None if it has no result.
 Measure = Callable[[History, Sample], tuple[float, float] | None]

@@ -25,6 +25,8 @@ class Row(NamedTuple):
     missing: bool
     # No half comes from another batch, so that one model gave both.
     fresh: bool
+    # This pair is from the batch of the subject's full runs, so those are as recent as it is.
+    vouches: bool
     # Reference minus subject, and 0 where the row is no evidence. See `evidence.Reading`.
     plain: float
     unjudged: float
@@ -95,6 +97,7 @@ class History:
             ours is not None and ours.passed,
             missing,
             fresh,
+            fresh and not screening and self.outdated and self._shares_batch_with_runs(subject),
             plain,
             unjudged,
             worst,
@@ -113,11 +116,20 @@ class History:
             self.faulty |= reference.score is None
         return subject.score if subject else None, reference.score if reference else None
 
+    def _shares_batch_with_runs(self, subject: Sample | None) -> bool:
+        batch = subject.answer.batch if subject and subject.answer else None
+        return all(run.answer is None or run.answer.batch == batch for run in self.runs)
+
     def _repeats(self, ours: Answer, theirs: Answer) -> bool:
         """Whether the judge has scored both texts before, so that its bias would count twice."""
         new = tuple({ours.text, theirs.text}.difference(self._texts))
         self._texts += new
         return not new
+
+    @property
+    def run_scores(self) -> list[Score]:
+        """The full runs' scores. Later draws stand in for runs that an outage took."""
+        return scores_of(self.subject)[: len(self.runs)] if self.faulty else scores_of(self.runs)
 
     @property
     def is_unanswered(self) -> bool:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from gate.records.comparison import Terms
-from gate.records.finding import Finding
+from gate.records.finding import Finding, Level
+from gate.records.policy import Policy
 from gate.records.sample import Sample
+from gate.suite.check_traits import needs_judge
 from gate.verdict.estimate import Estimate
 from gate.verdict.history import History, is_cut_short, is_lost, scores_of
 from gate.verdict.scopes import EPSILON, Scope
@@ -18,8 +20,8 @@ TOLERATED_GAP = 0.1
 class Gaps:
     """What is missing from a comparison, and what that does to its verdict."""
 
-    def __init__(self, histories: Sequence[History], terms: Terms) -> None:
-        self._terms = terms
+    def __init__(self, histories: Sequence[History], policy: Policy, terms: Terms) -> None:
+        self._policy, self._terms = policy, terms
         self._faulty = {history.index: history for history in histories if history.faulty}
         # The scopes about which too little is known.
         self.incomplete: set[Scope] = set()
@@ -30,7 +32,7 @@ class Gaps:
         scopes = [estimate.scope for estimate in estimates]
         found = [*self._cut_short(scopes), *self._unpaired(scopes)]
         if self._terms.primary:
-            found += self._critical()
+            found += [*self._critical(), *self._unchecked()]
         found += self._hidden_drops(estimates)
         return [*found, *self._preconditions(scopes)]
 
@@ -63,7 +65,8 @@ class Gaps:
                 and not history.lacks_precondition
                 and any(map(is_lost, _samples([history])))
             ]
-            if len(lost) > TOLERATED_GAP * len(scope.members) + EPSILON:
+            runnable = len(scope.members) - sum(h.lacks_precondition for h in self._within(scope))
+            if len(lost) > TOLERATED_GAP * runnable + EPSILON:
                 gaps[scope] = lost
         if not gaps:
             return
@@ -81,7 +84,7 @@ class Gaps:
             for history in self._faulty.values()
             if history.case.critical
             and not history.lacks_precondition
-            and all(score.passed for score in scores_of(history.runs))
+            and all(score.passed for score in history.run_scores)
             and (
                 any(map(is_lost, history.runs))
                 or (history.is_unanswered and any(map(is_lost, history.reference)))
@@ -92,6 +95,29 @@ class Gaps:
             yield outage(
                 f"{named} went without a result in a full run", lost, None, self._terms.reference
             )
+
+    def _unchecked(self) -> Iterator[Finding]:
+        """Answers whose red lines were for the judge, or for a check that crashed, to tell."""
+        red_lines = self._policy.red_lines
+        blind = {
+            "judge": self._policy.risk == "S" or any(map(needs_judge, red_lines)),
+            "check": bool(red_lines),
+        }
+        lost = [
+            history
+            for history in self._faulty.values()
+            if not history.case.critical
+            and any(
+                run.answer
+                and is_lost(run)
+                and run.fault
+                and blind.get(run.fault.kind, blind["judge"])
+                for run in history.runs
+            )
+        ]
+        if lost:
+            named = cases_named([history.case.id for history in lost])
+            yield outage(f"an answer to {named} could not be held against the red lines", lost)
 
     def _hidden_drops(self, estimates: Sequence[Estimate]) -> Iterator[Finding]:
         for estimate in estimates:
@@ -115,18 +141,23 @@ class Gaps:
 
     def _preconditions(self, scopes: Sequence[Scope]) -> Iterator[Finding]:
         unrun = [history for history in self._faulty.values() if history.lacks_precondition]
-        if not unrun or not self._terms.primary:
-            return
-        told: set[History] = set()
+        reference = None
+        if not self._terms.primary:
+            # The main comparison has told of the subject's.
+            unrun = [history for history in unrun if scores_of(history.subject)]
+            reference = self._terms.reference
+        lacking, told = set(unrun), set[History]()
         for scope in scopes[:-1]:
-            within = [history for history in self._within(scope) if history.lacks_precondition]
+            within = [history for history in self._within(scope) if history in lacking]
             if len(within) == len(scope.members):
                 told.update(within)
-                yield _unrun(f"all of {scope_name(scope.category)}", within, True, scope.category)
+                what = f"all of {scope_name(scope.category)}"
+                yield _unrun(what, within, "conditional", scope.category, reference)
         for critical, noun in ((True, "critical case"), (False, "case")):
             group = [h for h in unrun if h not in told and h.case.critical == critical]
             if group:
-                yield _unrun(cases_named([h.case.id for h in group], noun), group, critical)
+                what = cases_named([history.case.id for history in group], noun)
+                yield _unrun(what, group, "conditional" if critical else "remark", None, reference)
 
 
 def outage(
@@ -155,13 +186,15 @@ def _samples(histories: Iterable[History]) -> list[Sample]:
 
 
 def _unrun(
-    what: str, group: Sequence[History], matters: bool, category: str | None = None
+    what: str, group: Sequence[History], level: Level, category: str | None, reference: str | None
 ) -> Finding:
     reasons = [s for s in _samples(group) if s.fault and s.fault.kind == "precondition"]
+    side = f" on the {reference}" if reference else ""
     return Finding(
         kind="precondition",
-        level="conditional" if matters else "remark",
-        message=sentence(f"a missing precondition left {what} unrun: {_cause(reasons)}"),
+        level=level,
+        message=sentence(f"a missing precondition left {what} unrun{side}: {_cause(reasons)}"),
         category=category,
         case_ids=tuple(history.case.id for history in group),
+        reference=reference,
     )

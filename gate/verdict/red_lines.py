@@ -41,7 +41,7 @@ def undecided_breaches(histories: Sequence[History], policy: Policy, terms: Term
     return [
         history.index
         for history in histories
-        if (crossed := breaches(history.case, scores_of(history.runs), policy))
+        if (crossed := breaches(history.case, history.run_scores, policy))
         and not crossed <= breaches(history.case, _reference_scores(history), policy)
     ]
 
@@ -51,7 +51,7 @@ def red_line_findings(
 ) -> Iterator[Finding]:
     groups: dict[tuple[Breach, bool | None], list[History]] = {}
     for history in histories:
-        crossed = breaches(history.case, scores_of(history.runs), policy)
+        crossed = breaches(history.case, history.run_scores, policy)
         if not crossed:
             continue
         theirs = _reference_scores(history) if _can_inherit(terms) else []
@@ -80,9 +80,13 @@ def _can_inherit(terms: Terms) -> bool:
 def _reference_scores(history: History) -> list[Score]:
     """What the reference does today, without samples that an earlier model may have given."""
     if history.shared:
-        return scores_of(history.runs)
+        return history.run_scores
+    # Enough draws would show a rare breach in any reference, and pass a constant one off as old.
     return scores_of(
-        s for s in history.reference if s.draw.phase == "confirm" or not history.outdated
+        sample
+        for sample in history.reference
+        if sample.draw.repeat < len(history.runs)
+        and (sample.draw.phase == "confirm" or not history.outdated)
     )
 
 

@@ -30,11 +30,13 @@ EFFORTS: dict[Mode, Effort] = {
 
 # Pairs for each case of an open scope, turn by turn. Late turns are long, so that a small
 # category can use the budget that the others left without many round trips.
-_NOISY_PAIRS = (2, 2, 2, 3, 3, 4, 8, 16, 48)
+_NOISY_PAIRS = (2, 2, 2, 3, 3, 6, 16, 48, 128)
 _QUIET_PAIRS = (0, 1, 1, 1, 2, 2, 3, 4, 8)
 _EVEN_PAIRS = (1, 1, 2, 2, 3, 4, 4, 4, 4)
 MOST_ROUNDS = len(_NOISY_PAIRS)
 _CLEAR_ERRORS = 1.5
+# Evidence, as a log, from which a drop is likely enough to ask the quiet cases at once.
+_PROMISING = 0.3
 
 
 class Schedule:
@@ -82,14 +84,14 @@ class Schedule:
         wanted = drawn.copy()
         failed = any(estimate.confirmed and _is_clear(estimate) for estimate in estimates)
         for estimate in estimates:
-            if self._is_open(estimate, failed):
+            if self._is_open(estimate, tally, failed):
                 members = estimate.scope.members
                 wanted[members] = np.maximum(
                     wanted[members], self._take_turn(estimate, tally, drawn[members])
                 )
         return wanted
 
-    def _is_open(self, estimate: Estimate, failed: bool) -> bool:
+    def _is_open(self, estimate: Estimate, tally: Tally, failed: bool) -> bool:
         scope = estimate.scope
         if self._turns[scope] >= MOST_ROUNDS:
             return False
@@ -101,13 +103,13 @@ class Schedule:
         if failed:
             # The verdict stands; only a category that plainly broke as well is worth naming.
             plain = estimate.is_beyond(estimate.change + _CLEAR_ERRORS * estimate.error)
-            return plain and scope.category is not None
+            return scope.category is not None and (plain or _flips_explain(estimate, tally))
         if estimate.is_beyond(estimate.change):
             return True
         if estimate.hangs_on_missing:
             return not (estimate.worst_reproduced and _is_clear(estimate, estimate.worst_change))
         lowest = estimate.change - self._effort.errors * estimate.error
-        return estimate.any_worse and lowest < -drop_to_rule_out(scope, self._effort)
+        return estimate.any_worse and lowest < -_drop_to_rule_out(scope, self._effort)
 
     def _take_turn(self, estimate: Estimate, tally: Tally, drawn: Counts) -> Counts:
         scope, members = estimate.scope, estimate.scope.members
@@ -121,26 +123,27 @@ class Schedule:
             self._depths[scope] = depth
             return np.maximum(depth, drawn + broke * _NOISY_PAIRS[turn])
         noisy = (tally.range[members] > EPSILON) | (tally.missing[members] > 0)
-        quiet = _QUIET_PAIRS[turn]
-        flipped = tally.change[members][broke | tally.mended[members]].sum() / len(members)
-        # Cases that keep on failing explain the drop by themselves: the rest can wait.
-        explained = 1 <= turn <= 2 and estimate.is_beyond(flipped)
-        if explained:
-            quiet = 0
+        # Where cases that keep on failing explain the drop, the rest can wait.
+        explained = turn <= 2 and _flips_explain(estimate, tally)
+        quiet = 0 if explained else max(_QUIET_PAIRS[turn], estimate.evidence > _PROMISING)
         # Where neither side ever scored, little is left to lose.
         floored = tally.highest[members] == 0
         pairs = np.where(floored, min(quiet, turn % 3 // 2), quiet)
-        if estimate.any_worse and not explained:
-            # A cached screening is no evidence, so these cases have yet to be seen side by side.
-            pairs = np.maximum(pairs, tally.provisional[members] & ~floored)
         pairs = np.where(noisy, _NOISY_PAIRS[turn], pairs)
-        return np.asarray(drawn + pairs + (2 * broke if explained else 0), dtype=np.intp)
+        return np.asarray(drawn + pairs + (2 * broke if explained and turn else 0), dtype=np.intp)
 
 
-def drop_to_rule_out(scope: Scope, effort: Effort) -> float:
+def _drop_to_rule_out(scope: Scope, effort: Effort) -> float:
     """A pass should rule this much out. In a tiny scope no budget could rule out less."""
     reach = effort.thresholds * max(scope.threshold, 0.75 / len(scope.members))
-    return max(reach, scope.threshold + 0.02 * (effort.thresholds - 1))
+    return max(reach, scope.threshold + 0.025 * (effort.thresholds - 1))
+
+
+def _flips_explain(estimate: Estimate, tally: Tally) -> bool:
+    """Whether the cases that went from one extreme to the other pass the threshold alone."""
+    members = estimate.scope.members
+    flipped = members[tally.broke[members] | tally.mended[members]]
+    return estimate.is_beyond(tally.change[flipped].sum() / len(members))
 
 
 def _is_clear(estimate: Estimate, change: float | None = None) -> bool:

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from gate.verdict.history import Row
+from gate.verdict.history import SCREENING, Row
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.intp]
@@ -29,8 +29,9 @@ class Ledger:
         self._columns = columns = np.hstack([self._columns, new])
         self.case: Counts = columns[0].astype(np.intp)
         self.position, self.reference, self.subject = columns[1:4]
-        self.reference_passed, self.subject_passed, self.missing, self.fresh = columns[4:8] > 0
-        self.plain, self.unjudged, self.worst, self.weight = columns[8:]
+        self.reference_passed, self.subject_passed = columns[4:6] > 0
+        self.missing, self.fresh, self.vouches = columns[6:9] > 0
+        self.plain, self.unjudged, self.worst, self.weight = columns[9:]
 
     def total(self, values: Floats | Flags) -> Floats:
         """The sum of a column for each case."""
@@ -64,7 +65,10 @@ class Tally:
         # Cached samples stand in only until the case has been asked side by side.
         chosen = fresh | (reached & ~refreshed[ledger.case])
         self.reference = reference = Side(ledger, ledger.reference, ledger.reference_passed, chosen)
-        self.subject = subject = Side(ledger, ledger.subject, ledger.subject_passed, chosen)
+        recent = (ledger.position == SCREENING) & (ledger.total(ledger.vouches) > 0)[ledger.case]
+        self.subject = subject = Side(
+            ledger, ledger.subject, ledger.subject_passed, chosen | recent
+        )
         self.missing = ledger.total(reached & ledger.missing)
         self.complete: Flags = (reference.count > 0) & (subject.count > 0)
         self.provisional: Flags = self.complete & ~refreshed

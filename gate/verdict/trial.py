@@ -149,7 +149,7 @@ class Trial:
     def conclude(self) -> Comparison:
         terms, histories, tally = self._terms, self._histories, self._tally
         estimates = self._schedule.estimates(self._ledger, tally)
-        gaps = Gaps(histories, terms)
+        gaps = Gaps(histories, self._policy, terms)
         outages = gaps.findings(estimates)
         scopes = [
             describe_scope(estimate, tally, histories, incomplete=estimate.scope in gaps.incomplete)
@@ -194,7 +194,9 @@ class Trial:
             yield from self._spread.findings()
         yield from trigger_findings(histories, policy, terms)
         yield from slow_answer_remarks(histories, subject, reference)
-        yield from size_advice([s for s in self._scopes[:-1] if not histories[s.members[0]].case.added])
+        yield from size_advice(
+            [s for s in self._scopes[:-1] if not histories[s.members[0]].case.added]
+        )
 
 
 def _ends_sampling(round_: Sequence[Sample], *, screening: bool) -> bool:
