@@ -19,7 +19,7 @@ def _rows(bakeoff: Bakeoff) -> list[tuple[str, ...]]:
         (
             each.name if each.score is None else f"{rank}. {each.name}",
             percent(each.score),
-            signed(each.against_baseline and each.against_baseline.change),
+            signed(each.against_baseline.change) if each.against_baseline else NOTHING,
             interval(each.against_baseline) if each.against_baseline else NOTHING,
             VERDICTS[each.verdict].text if each.verdict else NOTHING,
             money(None if each.cost_per_answer is None else 1000 * each.cost_per_answer),

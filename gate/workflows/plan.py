@@ -124,7 +124,8 @@ def _prices(
         requests = map(pair.candidate.request, pair.cases[:_CASES_MEASURED])
         sizes = [sum(len(turn.content.encode()) for turn in each.messages) for each in requests]
         asked, written = ceil(fmean(sizes) / _BYTES_A_TOKEN), _ANSWER_TOKENS
-    sides = [v.model and price_of(v.model, asked, written) for v in lineup.variants.values()]
+    models = [variant.model for variant in lineup.variants.values()]
+    sides = [price_of(model, asked, written) if model else None for model in models]
     judge, judged = pair.policy.judge, asked + written + _JUDGE_INSTRUCTION_TOKENS
     verdict = price_of(judge, judged, _ANSWER_TOKENS) if judge and grading else 0
     known = [price for price in sides if price is not None]

@@ -97,7 +97,7 @@ class Belief:
         shared, splits = np.split(posterior / posterior.sum(), [len(self._rules)])
         self._rule_of_case = np.tile(shared, (len(in_split), 1))
         follows = in_split / in_split.sum(axis=1, keepdims=True)
-        np.add.at(self._rule_of_case, (slice(None), self._split_rules), splits * follows)
+        np.add.at(self._rule_of_case.T, self._split_rules, np.moveaxis(splits * follows, 0, -1))
         self.rates = Rates(*(self._good / self._answers * self._rule_of_case).sum(axis=2))
         # A split that gives all cases to one unit blames that one; any other blames both.
         one_sided = follows[:, :2].prod(axis=0)

@@ -74,7 +74,7 @@ class _ModelLab(Lab):
         async with self._sampler.opened(variants):
             samples = await self._sampler.draw(draws, f"blaming {self._suite.name}")
         return [
-            sample.score and self._symptoms.is_good(case, sample.score)
+            self._symptoms.is_good(case, sample.score) if sample.score else None
             for (_, case), sample in zip(probes, samples, strict=True)
         ]
 

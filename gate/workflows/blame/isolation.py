@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import ceil, log
 
 import numpy as np
@@ -58,7 +59,7 @@ class Isolation:
                 return None
 
     def _reverted(self, applied: Flags) -> Reverted:
-        return self._already.union(*(self._units[unit] for unit in np.flatnonzero(~applied)))
+        return self._already.union(*compress(self._units, ~applied))
 
     def _contrast(self, best: Explanation, unit: int) -> Flags:
         """Two mixtures that differ in the unit alone: with it, then without."""
