@@ -76,6 +76,8 @@ LIMITS = [
     Scenario("category slips by 2.5", change=slips(0, 0.025)),
     Scenario("category slips by 10", change=slips(0, 0.1)),
     Scenario("category slips by 10, full mode", change=slips(0, 0.1), mode="full", effort=0.5),
+    Scenario("20 cases; category slips by 15", "perfect", _SLIP, sizes=(5,) * 4),
+    Scenario("20 cases; category slips by 35", "perfect", slips(0, 0.35), sizes=(5,) * 4),
     Scenario("24 cases; category slips by 15", change=_SLIP, sizes=(6,) * 4),
     Scenario(
         "1,000 cases; suite slips by 1", change=slips(None, 0.01), sizes=(20,) * 50, effort=0.2

@@ -11,11 +11,12 @@ Rates = NDArray[np.float64]
 
 # How many cases pass 0, 1, ... 10 times out of ten. The first two are gpt-4-0613 in the published
 # CRUXEval results (Gu et al., 2024; MIT licence): direct answers at temperature 0.8, and chain of
-# thought at 0.2. The third is made up: every pass rate is equally common.
+# thought at 0.2. The others are made up.
 PROFILES = {
     "steady": (364, 56, 31, 25, 28, 16, 26, 24, 30, 69, 931),
     "flaky": (175, 41, 54, 46, 40, 31, 42, 37, 68, 108, 958),
     "very flaky": (1,) * 11,
+    "perfect": (0,) * 10 + (1,),
 }
 FIVE_OF_TWENTY = (20,) * 5
 
