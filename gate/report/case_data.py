@@ -1,7 +1,9 @@
 """Pack every case and sample for the HTML report's script, which unpacks them in browse.js."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
 
 from gate.records.answer import Answer, ToolCall
 from gate.records.case import Case
@@ -31,25 +33,35 @@ _STATUSES = {
 class _Shared:
     """Values that many samples repeat are stored once, and named by their position."""
 
-    def __init__(self) -> None:
-        self.positions: dict[bytes, int] = {}
+    def __init__(self, output: BinaryIO) -> None:
+        self._output = output
+        self._positions: dict[bytes, int] = {}
 
     def add(self, value: object) -> int | None:
         if value is None:
             return None
-        return self.positions.setdefault(encode_json(value), len(self.positions))
+        encoded = _script_json(value)
+        key = hashlib.sha256(encoded).digest()
+        if key not in self._positions:
+            self._output.write(b"," + encoded if self._positions else encoded)
+            self._positions[key] = len(self._positions)
+        return self._positions[key]
 
 
-def pack_cases(views: Sequence[SuiteView]) -> str:
-    """JSON that can stand inside a `<script>` element."""
-    shared = _Shared()
+def write_cases(views: Sequence[SuiteView], output: BinaryIO) -> None:
+    """Writes JSON that can stand inside a `<script>` element."""
+    output.write(b'{"shared":[')
+    shared = _Shared(output)
     by_status: dict[str, list[bytes]] = {status: [] for status in _STATUSES}
     for view in views:
         for status, change in _statuses(view):
-            by_status[status].append(encode_json(_case(view, change, _STATUSES[status], shared)))
+            by_status[status].append(_script_json(_case(view, change, _STATUSES[status], shared)))
     cases = (case for group in by_status.values() for case in group)
-    packed = b'{"shared":[%b],"cases":[%b]}' % (b",".join(shared.positions), b",".join(cases))
-    return packed.replace(b"<", rb"\u003c").decode()
+    output.writelines((b'],"cases":[', b",".join(cases), b"]}"))
+
+
+def _script_json(value: object) -> bytes:
+    return encode_json(value).replace(b"<", rb"\u003c")
 
 
 def _statuses(view: SuiteView) -> Iterator[tuple[str, CaseChange]]:
@@ -120,14 +132,14 @@ def _run(sample: Sample, telling: bool, shared: _Shared) -> object:
 
 
 def _answer(answer: Answer) -> object:
-    return {
-        "text": _cut(answer.text),
+    rarely_set = {
         "reasoning": _cut(answer.reasoning),
         "context": _cut(answer.context),
         "ending": _cut(ending(answer)),
         "served_by": answer.served_by,
         "tool_calls": [_tool_call(call) for call in answer.tool_calls],
     }
+    return {"text": _cut(answer.text)} | {name: held for name, held in rarely_set.items() if held}
 
 
 def _tool_call(call: ToolCall) -> object:

@@ -1,18 +1,19 @@
 """The report as one HTML file. The summary is plain HTML; a script draws cases on demand."""
 
+import io
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from gate.records.comparison import Comparison
 from gate.records.result import Result
 from gate.report import suites, wording
-from gate.report.case_data import pack_cases
+from gate.report.case_data import write_cases
 from gate.report.environment import html_environment
 from gate.report.figures import count, money, percent, signed
 from gate.report.page import asset, render_page
+
+_DATA_SLOT = b'<script type="application/json" id="data">'
 
 
 class Card(NamedTuple):
@@ -31,14 +32,28 @@ class Axis(NamedTuple):
 
 
 def render_html(result: Result) -> str:
+    return encode_html(result).decode()
+
+
+def encode_html(result: Result) -> bytes:
+    """The cases bypass the template, where each step would copy them."""
     views = suites.suite_views(result)
+    before, slot, after = _page(result, views).encode().partition(_DATA_SLOT)
+    output = io.BytesIO()
+    output.writelines((before, slot))
+    if slot:
+        write_cases(views, output)
+    output.write(after)
+    return output.getvalue()
+
+
+def _page(result: Result, views: Sequence[suites.SuiteView]) -> str:
     template = html_environment().get_template("report.html.j2")
     body = template.render(
         result=result,
         findings=wording.Findings(result),
         views=views,
         cards=list(_cards(result, views)),
-        case_data=Markup(pack_cases(views)),
         change_axis=_change_axis,
         wording=wording,
         suites=suites,

@@ -67,7 +67,7 @@ function runDetail(run, pieces, tag) {
     small(capital(runName(run)), run.usage, answer?.served_by),
     run.fault && element("p", "unknown toned", `No result: ${run.fault}`),
     answer && [
-      list("Tool calls", answer.tool_calls.map(toolCall)),
+      list("Tool calls", answer.tool_calls?.map(toolCall)),
       element("pre", "answer", answer.text ? text ?? answer.text : small("(no text)")),
       answer.ending && element("p", "bad toned", answer.ending),
       folded("Reasoning", answer.reasoning),
