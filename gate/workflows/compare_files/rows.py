@@ -23,6 +23,7 @@ _WORDS = dict.fromkeys(("true", "pass", "passed", "yes"), 1.0) | dict.fromkeys(
     ("false", "fail", "failed", "no"), 0.0
 )
 _NO_SCORE = ("", "-", "n/a", "#n/a", "na", "nan", "null", "none", "error", "skipped")
+_SUMMARIES = ("total", "grand total", "sum", "average", "mean", "overall", "合计", "总计", "平均")
 _NUMBER = re.compile(r"\+?((?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(%?)")
 
 
@@ -36,13 +37,18 @@ class Scale:
 
 def read_side(rows: list[Row], file: str, scale: Scale) -> Side:
     case_header, score_header = _header(_CASE, rows, file), _header(_SCORE, rows, file)
-    side = Side()
+    side, categorized = Side(), any("category" in row.fields for row in rows)
     for row in rows:
         case_id = _text(row.fields.get(case_header))
         if not case_id:
             mend = f"Fill in `{case_header}`, or remove the row."
             raise InputError("This row names no case.", file=file, line=row.line, mend=mend)
         category = " ".join(_text(row.fields.get("category")).split())
+        is_summary = row is rows[-1] and case_id.casefold().rstrip(":") in _SUMMARIES
+        if not category and (is_summary or (categorized and len(row.fields) == 1)):
+            problem = f"The row {quoted(case_id)} looks like a total or a note, not a case."
+            mend = "Remove it, or give it a category."
+            raise InputError(problem, file=file, line=row.line, mend=mend)
         known = side.cases.get(case_id)
         if known is None:
             question = _text(row.fields.get("input"))

@@ -116,6 +116,8 @@ def test_absent_cases_and_scores_are_never_green(compare, base, candidate, verdi
         ("b.csv", "case,category\nc0,x\n", "No row has a `score`"),
         ("b.csv", table([1]) + ",,0.5\n", "b.csv:3: This row names no case"),
         ("b.csv", table([1]) + "c0,other,1\n", "but in `refunds` on line 2"),
+        ("b.csv", table([1]) + "Average,,1\n", "b.csv:3: The row `Average` looks like a total"),
+        ("b.csv", table([1]) + "Exported on Monday\n", "looks like a total or a note"),
         ("b.csv", "case,score\n", "holds no result"),
         ("b.json", {"format_version": 1}, "gate report"),
         ("b.json", promptfoo({"success": "maybe"}), "Result 1 is not as promptfoo writes it"),
