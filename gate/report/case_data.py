@@ -70,14 +70,14 @@ def _statuses(view: SuiteView) -> Iterator[tuple[str, CaseChange]]:
         if change.case_id in evidence.crossed:
             yield "red line", change
         else:
-            slid = change.status != "broke" and view.main.reference is not None
+            slid = change.status != "broke" and view.evidence.comparison.reference is not None
             yield "worse" if slid else change.status, change
     harmed = {change.case_id for change in evidence.harmed}
-    yield from ((c.status, c) for c in view.main.cases if c.case_id not in harmed)
+    yield from ((c.status, c) for c in view.evidence.comparison.cases if c.case_id not in harmed)
 
 
 def _case(view: SuiteView, change: CaseChange, status: Label, shared: _Shared) -> object:
-    exhibit, terms = view.evidence.exhibit(change), view.main.terms
+    exhibit, terms = view.evidence.exhibit(change), view.evidence.comparison.terms
     case = exhibit.case
     group = {
         "suite": view.name,

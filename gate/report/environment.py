@@ -40,7 +40,15 @@ def markdown_environment(*packages: str) -> Environment:
 @cache
 def html_environment(*packages: str) -> Environment:
     """Finds templates as `markdown_environment` does."""
-    return _environment(packages, lambda text: Markup.escape(escaping.printable(text)))
+    environment = _environment(packages, _html_text)
+    environment.filters["sentence"] = _as_safe(
+        lambda text: escaping.QUOTED_NAME.sub(r"<code>\1</code>", _html_text(text))
+    )
+    return environment
+
+
+def _html_text(text: str) -> str:
+    return str(Markup.escape(escaping.printable(text)))
 
 
 def _environment(packages: tuple[str, ...], escape: Callable[[str], str]) -> Environment:

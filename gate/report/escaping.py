@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])|#(?= |$)")
 _BLOCK_OPENING = re.compile(r"^(\d*)([-=#]|(?:\+|(?<=\d)[.)])(?= |$))")
 # GitHub finds mentions, issues, addresses and emoji after parsing, so a backslash stops none.
 _LINKED = re.compile(r"@|#(?=\w)|(?<=gh)-(?=\d)|:(?=[/\w+-])(?!\d+\b(?!:))|(?<=www)(?=\.)", re.I)
-_QUOTED_NAME = re.compile(r"(?<![^ (])`([^` ][^`]*)`(?![^ .,;:)])")
+QUOTED_NAME = re.compile(r"(?<![^ (])`([^` ][^`]*)`(?![^ .,;:)])")
 _WORD_JOINER = "\u2060"
 
 
@@ -48,7 +48,7 @@ def markdown_text(text: str) -> str:
 
 def markdown_sentence(text: str) -> str:
     """Like `markdown_text`, but a name in backticks is set as code."""
-    pieces = _QUOTED_NAME.split(one_line(text))
+    pieces = QUOTED_NAME.split(one_line(text))
     return "".join(
         code_span(piece) if index % 2 else _keeping_spaces(piece)
         for index, piece in enumerate(pieces)

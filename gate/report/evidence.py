@@ -62,7 +62,7 @@ class Exhibit:
 
 class Evidence:
     def __init__(self, suite: SuiteResult, comparison: Comparison) -> None:
-        self._suite, self._comparison = suite, comparison
+        self._suite, self.comparison = suite, comparison
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -78,7 +78,7 @@ class Evidence:
     @cached_property
     def harmed(self) -> list[CaseChange]:
         """Cases behind a failing finding, those that broke, and the fallers where a score fell."""
-        comparison = self._comparison
+        comparison = self.comparison
         if comparison.reference is None:
             failing = [c for c in comparison.cases if c.subject_passes < c.subject_samples]
             return sorted(failing, key=lambda c: (c.case_id not in self.crossed, c.subject))
@@ -102,7 +102,7 @@ class Evidence:
 
     @property
     def harmed_title(self) -> str:
-        if self._comparison.reference is None:
+        if self.comparison.reference is None:
             return "Cases that fail"
         if all(change.status == "broke" for change in self.harmed):
             return "Cases that broke"
@@ -112,15 +112,15 @@ class Evidence:
 
     @cached_property
     def mended(self) -> list[CaseChange]:
-        return [change for change in self._comparison.cases if change.status == "mended"]
+        return [change for change in self.comparison.cases if change.status == "mended"]
 
     @cached_property
     def worst(self) -> list[CaseChange]:
-        imperfect = (c for c in self._comparison.cases if c.subject is not None and c.subject < 1)
+        imperfect = (c for c in self.comparison.cases if c.subject is not None and c.subject < 1)
         return heapq.nsmallest(5, imperfect, key=lambda change: change.subject or 0)
 
     def exhibit(self, change: CaseChange) -> Exhibit:
-        terms = self._comparison.terms
+        terms = self.comparison.terms
         samples = self.samples[change.case_id]
         before = sorted((s for s in samples if s.draw.variant == terms.reference), key=_badness)
         after = sorted((s for s in samples if s.draw.variant == terms.subject), key=_badness)
@@ -134,7 +134,7 @@ class Evidence:
     def crossed(self) -> set[str]:
         return {
             case_id
-            for finding in self._comparison.findings
+            for finding in self.comparison.findings
             if finding.kind in ("red_line", "unsupported_claim")
             for case_id in finding.case_ids
         }

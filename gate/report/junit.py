@@ -98,7 +98,7 @@ def _suite_tests(view: SuiteView, result: Result) -> Iterator[_Test]:
         if None in fallen or view.evidence.cases[change.case_id].category in fallen:
             guilty.add(change.case_id)
     undecided = any(_outcome_of(found, result) == "error" for found in deciding)
-    for change in view.main.cases:
+    for change in view.evidence.comparison.cases:
         yield _case_test(view, change, guilty=change.case_id in guilty, undecided=undecided)
 
 

@@ -1,7 +1,7 @@
 """What every report says about one suite."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,7 +29,9 @@ class SuiteView:
         self.suite, self.name, self.findings = suite, suite.name, findings
         self.main, *self.further = suite.comparisons
         self.sides = [side for side in (self.main.reference, self.main.subject) if side]
-        self.evidence = Evidence(suite, self.main)
+        # Where only the anchor shows the harm, the cases are shown against the anchor.
+        failed = (c for c in suite.comparisons if any(f.level == "fail" for f in c.findings))
+        self.evidence = Evidence(suite, next(failed, self.main))
         levels = {finding.level for finding in findings}
         self.rank = next((i for i, level in enumerate(DECIDING) if level in levels), len(DECIDING))
         self.quiet = self.rank == len(DECIDING)
@@ -73,8 +75,8 @@ class SuiteView:
             "Stability": self._stability(),
             "Missing": self._missing(),
             "Could have missed": self.could_miss,
-            "Slow answers": self._across(lambda side: side.slow_answers or None, "over 15 s"),
-            "Unsupported claims": self._across(lambda side: side.unsupported_claims),
+            "Slow answers": self._slow_answers(),
+            "Unsupported claims": _counts([side.unsupported_claims for side in self.sides]),
             "Triggers": self._triggers(),
             "Coverage": self._coverage(),
         }
@@ -87,14 +89,12 @@ class SuiteView:
             return []
         sides = {side.variant: side for side in self.sides}
         sides |= {c.reference.variant: c.reference for c in self.further if c.reference}
-        header = ("Side", "Answers", "Tokens in", "Tokens out", "Cost", "Median time", "95% within")
+        header = ("Side", "Answers", "Tokens in", "Tokens out", "Cost", "Median time", "p95 time")
         return [header, *map(_usage_row, sides.values())]
 
-    def _across(self, measure: Callable[[SideSummary], int | None], unit: str = "") -> str:
-        values = [measure(side) for side in self.sides]
-        if all(value is None for value in values):
-            return ""
-        return f"{' → '.join(f'{value or 0:,}' for value in values)} {unit}".rstrip()
+    def _slow_answers(self) -> str:
+        slow = [side.slow_answers for side in self.sides]
+        return f"{_counts(slow)} over 15 s" if any(slow) else ""
 
     def _pass_rates(self) -> str:
         def rates(shares: Iterator[float | None]) -> str:
@@ -115,7 +115,7 @@ class SuiteView:
         watched = self.red_lines
         crossed = {i for found in self.findings if found.kind == "red_line" for i in found.case_ids}
         if crossed:
-            return f"crossed in {count(len(crossed), 'case')} ({watched})"
+            return f"crossed in {count(len(crossed), 'case')}"
         if not watched:
             return "none set"
         scope = " in the answers that came" if self.main.subject.missing else ""
@@ -226,6 +226,12 @@ def patch_lines(blame: Blame) -> list[tuple[str, str]]:
     headers = ("diff --git ", "--- a/", "+++ b/", "@@")
     tones = {"+": "good", "-": "bad"}
     return [(ln, "plain" if ln.startswith(headers) else tones.get(ln[:1], "")) for ln in lines]
+
+
+def _counts(by_side: Sequence[int | None]) -> str:
+    if all(number is None for number in by_side):
+        return ""
+    return " → ".join(NOTHING if number is None else f"{number:,}" for number in by_side)
 
 
 def _usage_row(side: SideSummary) -> tuple[str, ...]:

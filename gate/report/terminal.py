@@ -80,9 +80,11 @@ def _suite(console: Console, view: SuiteView) -> None:
         console.say(fact.text, lead=f"  {fact.name:{widest}}  ", lead_style="dim", lines=3)
     if view.suite.blame:
         _blame(console, view.suite.blame)
-    harmed = view.evidence.harmed
+    title, harmed = view.evidence.harmed_title, view.evidence.harmed
+    if not harmed and any(finding.kind == "floor" for finding in view.findings):
+        title, harmed = "The worst cases", view.evidence.worst
     if harmed:
-        console.heading(f"{view.evidence.harmed_title} ({len(harmed):,})")
+        console.heading(f"{title} ({len(harmed):,})")
     for change in harmed[:_MOST_CASES]:
         _exhibit(console, view.evidence.exhibit(change))
         console.gap()
@@ -159,8 +161,12 @@ def _exhibit(console: Console, exhibit: Exhibit) -> None:
 def _answer_rows(sample: Sample | None) -> list[tuple[str, str]]:
     if sample is None or sample.answer is None or not is_recorded(sample.answer):
         return []
-    steps = [("  tool", tool_step(call)) for call in sample.answer.tool_calls[:5]]
-    return [(sample.draw.variant, sample.answer.text.strip() or "(no text)"), *steps]
+    answer = sample.answer
+    texts = [f"{n}. {tool_step(call)}" for n, call in enumerate(answer.tool_calls[:5], 1)]
+    if len(answer.tool_calls) > len(texts):
+        texts.append(f"… and {count(len(answer.tool_calls) - len(texts), 'more tool call')}")
+    texts.append(answer.text.strip() or "(no text)")
+    return [("" if index else sample.draw.variant, text) for index, text in enumerate(texts)]
 
 
 def _closing(console: Console, result: Result) -> None:

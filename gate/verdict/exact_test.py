@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from gate.verdict.evidence import Floats
+from gate.verdict.tally import Floats
 
 # Scores of one case: the reference's, then the subject's.
 Sides = tuple[Sequence[float], Sequence[float]]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import assume, given
 
@@ -73,6 +75,21 @@ def test_a_new_prompt_has_no_baseline_column_but_meets_its_further_comparisons()
     assert "Against the anchor, v1.2" in top
 
 
+def test_harm_that_only_the_anchor_shows_comes_with_the_anchors_answers():
+    crept = suite([case("a", after=0)])
+    samples = tuple(
+        replace(s, draw=replace(s.draw, variant="anchor")) if s.score.passed else s
+        for s in crept.samples
+    )
+    anchored = {"terms": Terms(reference="anchor"), "findings": (finding(),)}
+    comparisons = (
+        suite([case("a", before=0, after=0)]).comparisons[0],
+        crept.comparisons[0].model_copy(update=anchored),
+    )
+    crept = crept.model_copy(update={"samples": samples, "comparisons": comparisons})
+    assert f"Anchor    │ {GOOD}" in render_markdown(result(crept, findings=[finding()]))
+
+
 def test_blame_stands_above_the_table_with_its_patch():
     blame = Blame(
         outcome="found", message="Reverting this mends it.", patch=PATCH, parts=3, calls=9
@@ -130,7 +147,7 @@ def test_what_applications_add_is_shown_and_advice_is_folded():
     )
     top = Rendered(unfolded(comment)).text
     for said in (
-        "Unsupported claims: 0 → 3",
+        "Unsupported claims: – → 3",
         "0 → 2 over 15 s",
         "fired on 80% of 10 cases",
         "50% of 2 prompt sections (aim 40%); changed but not covered: B",
