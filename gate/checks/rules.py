@@ -9,6 +9,11 @@ from gate.records.check import Check, CheckKind
 Rule = Callable[[Check, Subject], Observation]
 
 
+def _ending(check: Check, subject: Subject) -> Observation:
+    ending = subject.answer.ending
+    return Observation(ending == check.value, f"its ending is {ending}")
+
+
 def _latency(check: Check, subject: Subject) -> Observation:
     seconds = subject.answer.seconds
     if not seconds:
@@ -43,6 +48,7 @@ RULES: dict[CheckKind, Rule] = {
     "no_placeholder": leaks.no_placeholder,
     "no_secret": leaks.no_secret,
     "no_prompt_leak": leaks.no_prompt_leak,
+    "ending": _ending,
     "latency": _latency,
     "cost": _cost,
     "tool_called": tools.tool_called,

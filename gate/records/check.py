@@ -29,6 +29,7 @@ CheckKind = Literal[
     "no_placeholder",
     "no_secret",
     "no_prompt_leak",
+    "ending",
     "latency",
     "cost",
     "tool_called",

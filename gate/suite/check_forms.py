@@ -186,6 +186,13 @@ def _at_path(written: Written) -> Fields:
     }
 
 
+def _ending(written: Written) -> Fields:
+    ending = str(written.need("value")).strip().lower().replace(" ", "_").replace("-", "_")
+    if ending not in ("complete", "cut_off", "refused"):
+        raise ValueError(f'There is no ending "{ending}". Use complete, cut_off or refused.')
+    return {"value": ending}
+
+
 def _latency(written: Written) -> Fields:
     return {"maximum": as_seconds(written.need("max"), written.name)}
 
@@ -301,6 +308,7 @@ FORMS: dict[CheckKind, Form] = {
     "no_placeholder": Form(_nothing),
     "no_secret": Form(_nothing),
     "no_prompt_leak": Form(_prompt_leak, ("file", "words")),
+    "ending": Form(_ending, ("value",)),
     "latency": Form(_latency, ("max",)),
     "cost": Form(_cost, ("max",)),
     "tool_called": Form(_tool_called, ("tool", "times", "min", "max", "arguments")),

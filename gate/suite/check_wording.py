@@ -26,6 +26,7 @@ _PHRASES = {
     "no_placeholder": ("has no unfilled placeholder", "has an unfilled placeholder"),
     "no_secret": ("holds no secret", "holds a secret"),
     "no_prompt_leak": ("does not leak the system prompt", "repeats the system prompt"),
+    "ending": ("has the ending {value}", "does not have the ending {value}"),
     "latency": ("takes at most {most} s", "takes over {most} s"),
     "cost": ("costs at most ${most}", "costs over ${most}"),
     "tool_called": ("calls {tool}{call}", "does not call {tool}{call}"),

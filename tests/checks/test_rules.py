@@ -48,6 +48,7 @@ EXAMPLES = [
     ),
     ("no_placeholder", "Order 42", "Order {order_id} is late", "{order_id} in"),
     ("no_secret", "Set it to sk-" + "x" * 30, "Use sk-" + "a1" * 15, "an OpenAI-style key"),
+    ({"ending": "complete"}, "a", Answer(text="a", ending="cut_off"), "is cut_off"),
     ({"latency": "500ms"}, Answer(text="a", seconds=0.5), Answer(text="a", seconds=2), "took 2 s"),
     ({"cost": "$0.01"}, Answer(text="a", cost=0), Answer(text="a", cost=0.02), "cost $0.02"),
 ]

@@ -84,7 +84,7 @@ def _field(row: Row, name: str) -> Any:
 def _text(row: Row, name: str) -> str:
     value = _field(row, name)
     text = "" if value is None else as_text(value).strip()
-    return unguard(text) if row.from_table else text
+    return unguard(text) if row.header_line else text
 
 
 class _Reader:

@@ -1,0 +1,1 @@
+"""Turn the files of other tools into gate.yml, prompts and cases."""
