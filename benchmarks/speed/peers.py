@@ -47,17 +47,7 @@ class Contest:
         return measure(command, self.folder, self.server)
 
     def promptfoo(self, cases: int) -> Cost:
-        chat = [
-            {"role": "system", "content": workload.PROMPT},
-            {"role": "user", "content": "{{question}}"},
-        ]
-        settings = {"apiBaseUrl": self.server.url, "apiKey": "unused"}
-        config = {
-            "prompts": [json.dumps(chat)],
-            "providers": [{"id": f"openai:chat:{workload.MODEL}", "config": settings}],
-            "defaultTest": {"assert": [{"type": "contains", "value": workload.WANTED}]},
-            "tests": [{"vars": {"question": question}} for question in workload.questions(cases)],
-        }
+        config = workload.promptfoo_config(cases, self.server)
         (self.folder / "promptfooconfig.json").write_text(json.dumps(config))
         options = ["--no-cache", "--no-table", "--max-concurrency", IN_FLIGHT]
         return self.run_promptfoo("eval", *options, "--repeat", self.repeat)

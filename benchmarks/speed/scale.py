@@ -8,10 +8,14 @@ from benchmarks.speed.measure import GATE, measure, print_header, print_row
 from benchmarks.speed.server import Server
 
 SIZES = (5_000, 50_000)
-REPORTS = ["--json", "r.json", "--markdown", "r.md", "--html", "r.html", "--junit", "r.xml"]
 CHANGES = (
     ("Passes", workload.HARMLESS, [], 0),
-    ("A fifth of the cases break; blame and all four reports", workload.HARMFUL, REPORTS, 1),
+    (
+        "A fifth of the cases break; blame and all four reports",
+        workload.HARMFUL,
+        workload.REPORTS,
+        1,
+    ),
 )
 
 

@@ -6,7 +6,12 @@ import re
 import socket
 import threading
 
-ANSWER = "Your refund is on its way and should arrive within five working days."
+ANSWER = (
+    "Thank you for asking, and I am sorry about the wait. Your parcel came back to our warehouse "
+    "on Monday, and we sent your refund the same day. It goes to the card that you paid with and "
+    "should arrive within five working days, depending on your bank. If you have seen nothing by "
+    "then, reply to this message with your order number and we will trace the payment for you."
+)
 # A prompt with this line gets wrong answers to the questions that name the first topic.
 HARMFUL_LINE = "Never discuss topic 0."
 LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
@@ -26,6 +31,13 @@ def response(text: str) -> bytes:
 
 
 RIGHT, WRONG = response(ANSWER), response("I cannot help with that.")
+GRADE = response('{"relevance": {"reason": "It answers the question.", "score": 1}}')
+
+
+def reply_to(body: bytes) -> bytes:
+    if b"Criteria:" in body:
+        return GRADE
+    return WRONG if HARMFUL_LINE.encode() in body and b"about topic 0:" in body else RIGHT
 
 
 class Server:
@@ -47,8 +59,7 @@ class Server:
                 self.calls += 1
                 if self.latency:
                     await asyncio.sleep(self.latency)
-                harmed = HARMFUL_LINE.encode() in body and b"about topic 0:" in body
-                writer.write(WRONG if harmed else RIGHT)
+                writer.write(reply_to(body))
         except (asyncio.IncompleteReadError, ConnectionError):
             pass
         finally:
