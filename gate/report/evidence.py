@@ -83,7 +83,8 @@ class Evidence:
             failing = [c for c in comparison.cases if c.subject_passes < c.subject_samples]
             return sorted(failing, key=lambda c: (c.case_id not in self.crossed, c.subject))
         dropped = {scope.category for scope in comparison.categories if scope.status in _DROPPED}
-        everywhere = not dropped and comparison.overall.status in _DROPPED
+        located = any(scope.status == comparison.overall.status for scope in comparison.categories)
+        everywhere = comparison.overall.status in _DROPPED and not located
         harmed = [
             change
             for change in comparison.cases
