@@ -129,7 +129,7 @@ def main() -> None:
     print(
         f"Replaying {DAYS} days of made-up traffic, {A_DAY} executions a day in each of three "
         f"suites.\nScripts stand in for the model, the judge and the suggester.\n"
-        f"On day {DRIFT_DAY} the support model turns vague, with no commit. Quiet days are left out."
+        f"On day {DRIFT_DAY} the support model turns vague, with no commit. Quiet days are hidden."
     )
     replay(stand_ins)
     run("monitor", "suggestion")

@@ -1,7 +1,7 @@
 """One run of `gate monitor`: read, score, assess, tell, suggest, and draw the dashboard."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,8 +18,10 @@ from gate.monitor.logs.files import find_logs
 from gate.monitor.overview import Overview, load_overview
 from gate.monitor.scoring import Scoring, score_suites
 from gate.monitor.store import scores
+from gate.monitor.store.cursors import last_traffic
 from gate.monitor.store.database import Store
 from gate.monitor.suggestions.loop import SuggestionLoop
+from gate.monitor.times import DAY, show_time
 from gate.monitor.watched import Watched
 from gate.monitor.workspace import Workspace
 from gate.records.monitor_history import Notice
@@ -70,7 +72,8 @@ def run_cycle(workspace: Workspace, logs: Sequence[str], dashboard: Path | None)
         ]
         failures = failures or list(dispatcher.deliver())
         overview = write_dashboard(workspace, store, dashboard)
-        failures += _unevaluated(suites, scoring, tally, overview)
+        failures += _unscored(scoring, overview)
+        failures += [] if tally.problems else _unwatched(workspace, store, suites)
     return Cycle(
         overview=overview,
         dashboard=dashboard,
@@ -152,23 +155,26 @@ def _notice(connection: Connection, event: Event, include_text: bool) -> Notice:
     return notices.alert_notice(event, worst, include_text=include_text)
 
 
-def _unevaluated(
-    suites: Sequence[Watched],
-    scoring: dict[str, Scoring],
-    tally: Tally,
-    overview: Overview,
-) -> list[str]:
-    failures = []
+def _unscored(scoring: dict[str, Scoring], overview: Overview) -> Iterator[str]:
     for suite in overview.suites:
         if (done := scoring.get(suite.name)) and done.faults:
             waiting = f"{count(suite.unscored, 'execution')} will be tried again"
-            fate = waiting if suite.unscored else "gave up on it after three tries"
-            failures.append(f"Could not score {suite.name}: {done.faults[0].message} ({fate}).")
-    if tally.skipped and not tally.read:
-        failures.append("Nothing new in the logs could be used.")
-    elif not suites and not tally.problems:
-        failures.append(
+            fate = waiting if suite.unscored else "That was its last try"
+            yield f"Could not score {suite.name}: {done.faults[0].message.rstrip('.')}. {fate}."
+
+
+def _unwatched(workspace: Workspace, store: Store, suites: Sequence[Watched]) -> Iterator[str]:
+    if not suites:
+        yield (
             "Nothing was evaluated: no execution has been sampled yet. "
             "With little traffic, raise `monitor.sample_rate`."
         )
-    return failures
+    with store.reading() as connection:
+        seen = last_traffic(connection)
+    for watched in suites:
+        patience, since = watched.watch.silence_days, seen.get(watched.name, workspace.now)
+        if patience and workspace.now - since > patience * DAY:
+            yield (
+                f"The logs have had nothing new for {watched.name} since {show_time(since)}. "
+                "If that is expected, set its `silence_days` higher, or to null."
+            )

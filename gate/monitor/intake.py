@@ -16,7 +16,7 @@ from gate.masking import Masker
 from gate.monitor.logs.executions import TOO_DEEP, read_executions
 from gate.monitor.logs.files import Log, open_log
 from gate.monitor.store import queue
-from gate.monitor.store.cursors import load_cursor, save_cursor
+from gate.monitor.store.cursors import load_cursor, note_traffic, save_cursor
 from gate.monitor.store.database import Store
 from gate.monitor.times import DAY, show_time
 from gate.records.monitor_history import Execution
@@ -90,7 +90,8 @@ class Intake:
         known_as = digest(log.identity, {name: each.rate for name, each in self._suites.items()})
         with self._store.reading() as connection:
             log.resume(load_cursor(connection, known_as))
-        read_before, bad_before = self.tally.read.total(), self.tally.bad_lines
+        start = log.cursor.offset
+        read_before, bad_before = self.tally.read.copy(), self.tally.bad_lines
         batch: list[queue.Sampled] = []
         for sampled in self._sample(log, file):
             batch.append(sampled)
@@ -99,10 +100,13 @@ class Intake:
         self._save(batch)
         if log.ends_mid_line:
             self.tally.unfinished.append(file)
+        heard_of = self.tally.read - read_before
         # A log that gives nothing but errors keeps giving them, rather than passing for quiet.
-        if self.tally.read.total() > read_before or self.tally.bad_lines == bad_before:
+        is_unusable = self.tally.bad_lines > bad_before and not heard_of
+        if log.cursor.offset > start and not is_unusable:
             with self._store.writing() as connection:
                 save_cursor(connection, known_as, log.cursor)
+                note_traffic(connection, heard_of, self._now)
 
     def _sample(self, log: Log, file: str) -> Iterator[queue.Sampled]:
         for line, value in log.values():

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gate.checks.scorer import Scorer
 from gate.monitor.store import queue
-from gate.monitor.store.database import Store
+from gate.monitor.store.database import Store, StoreUnavailable
 from gate.monitor.watched import Watched
 from gate.monitor.workspace import Workspace
 from gate.records.answer import Fault
@@ -20,6 +21,7 @@ from gate.targets.protocols import Caller
 
 # A small first batch finds out cheaply whether the judge is down.
 _FIRST_BATCH, _BATCH = 4, 20
+_SECONDS_BETWEEN_LOOKS = 0.25
 # Faults that one execution can cause by itself, by being too long for the judge, say.
 _OWN_FAULTS = ("judge", "check", "rejected", "provider", "precondition")
 
@@ -44,43 +46,65 @@ def score_suites(
 
 
 async def _score(workspace: Workspace, store: Store, watched: Watched, caller: Caller) -> Scoring:
-    scoring, failed = Scoring(), list[int]()
     with store.writing() as connection:
         queue.choose(connection, watched.name, watched.watch.daily_judgements, workspace.now)
-    suite = watched.suite
-    scorer = Scorer(
-        suite.policy, caller, code=suite.variant.source, directory=suite.variant.directory
-    )
+    policy, variant = watched.suite.policy, watched.suite.variant
+    async with Scorer(policy, caller, code=variant.source, directory=variant.directory) as scorer:
+        worker = _Worker(store, watched, scorer)
+        while (batch := await worker.next_batch()) and await worker.score(batch):
+            pass
+    return worker.scoring
 
-    async def score_one(id: int, execution: Execution) -> Score | Fault:
+
+class _Worker:
+    def __init__(self, store: Store, watched: Watched, scorer: Scorer) -> None:
+        self._store, self._watched, self._scorer = store, watched, scorer
+        self._failed: list[int] = []
+        self.scoring = Scoring()
+
+    async def next_batch(self) -> dict[int, Execution]:
+        """Waits for what other workers hold, so that a dead one's share is not left behind."""
+        size = _BATCH if self.scoring.scored else _FIRST_BATCH
+        while True:
+            with self._store.writing() as connection:
+                batch = queue.lease(connection, self._watched.name, size, self._failed)
+                if batch or not queue.is_any_left(connection, self._watched.name, self._failed):
+                    return batch
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    async def score(self, batch: dict[int, Execution]) -> bool:
+        """Whether it is worth going on."""
+        renewing = asyncio.create_task(self._keep_leased(list(batch)))
+        try:
+            results = await run_together(self._score_one(*item) for item in batch.items())
+        except BaseException:
+            with self._store.writing() as connection:
+                queue.release(connection, list(batch))
+            raise
+        finally:
+            renewing.cancel()
+        faults = {id: f for id, f in zip(batch, results, strict=True) if isinstance(f, Fault)}
+        # Answers that a rule failed were scored without the judge, and say nothing of it.
+        judge_works = any(isinstance(r, Score) and (r.criteria or r.value) for r in results)
+        with self._store.writing() as connection:
+            for id, fault in faults.items():
+                queue.save_failure(connection, id, strike=judge_works and fault.kind in _OWN_FAULTS)
+        self._failed += faults
+        self.scoring.faults += faults.values()
+        return judge_works or not faults
+
+    async def _score_one(self, id: int, execution: Execution) -> Score | Fault:
+        watched = self._watched
         case = watched.case(str(id), execution)
-        result = await scorer.score(case, execution.answer, watched.request(case, execution))
+        result = await self._scorer.score(case, execution.answer, watched.request(case, execution))
         if isinstance(result, Score):
-            with store.writing() as connection:
+            with self._store.writing() as connection:
                 queue.save_score(connection, id, watched.yardstick, result)
-            scoring.scored += 1
+            self.scoring.scored += 1
         return result
 
-    async with scorer:
+    async def _keep_leased(self, ids: list[int]) -> None:
         while True:
-            with store.writing() as connection:
-                size = _BATCH if scoring.scored else _FIRST_BATCH
-                batch = queue.lease(connection, watched.name, size, failed)
-            try:
-                results = await run_together(score_one(*item) for item in batch.items())
-            except BaseException:
-                with store.writing() as connection:
-                    queue.release(connection, list(batch))
-                raise
-            faults = {id: f for id, f in zip(batch, results, strict=True) if isinstance(f, Fault)}
-            # Answers that a rule failed were scored without the judge, and say nothing of it.
-            judge_works = any(isinstance(r, Score) and (r.criteria or r.value) for r in results)
-            with store.writing() as connection:
-                for id, fault in faults.items():
-                    queue.save_failure(
-                        connection, id, strike=judge_works and fault.kind in _OWN_FAULTS
-                    )
-            failed += faults
-            scoring.faults += faults.values()
-            if not batch or (faults and not judge_works):
-                return scoring
+            await asyncio.sleep(queue.LEASE_SECONDS / 6)
+            with suppress(StoreUnavailable), self._store.writing() as connection:
+                queue.renew(connection, ids)

@@ -18,7 +18,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 def append_row(data: bytes, file: str, fields: dict[str, Any]) -> bytes:
     rows, suffix = list(read_rows(data, file, FIELD_OF)), paths.suffix(file)
     if suffix in (".xlsx", ".xlsm"):
-        return append_to_workbook(data, file, rows, fields)
+        return append_to_workbook(data, file, rows[-1], fields)
     text = data.decode()
     mark, text = (
         _BYTE_ORDER_MARK * text.startswith(_BYTE_ORDER_MARK),
@@ -26,8 +26,8 @@ def append_row(data: bytes, file: str, fields: dict[str, Any]) -> bytes:
     )
     newline = found[0] if (found := re.search(r"\r\n|\n|\r", text)) else "\n"
     ended = text if text.endswith(("\n", "\r")) else text + newline
-    if rows[0].from_table:
-        return (mark + append_to_csv(ended, newline, rows[0].line, fields)).encode()
+    if header_line := rows[0].header_line:
+        return (mark + append_to_csv(ended, newline, header_line, fields)).encode()
     spelling = {FIELD_OF[name]: name for row in rows for name in row.fields if name in FIELD_OF}
     entry = {spelling.get(name, name): value for name, value in fields.items()}
     if suffix in (".jsonl", ".ndjson"):

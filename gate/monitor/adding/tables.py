@@ -26,9 +26,9 @@ _PLAIN_PART = re.compile(
 )
 
 
-def append_to_csv(text: str, newline: str, first_row_line: int, fields: dict[str, Any]) -> str:
+def append_to_csv(text: str, newline: str, header_line: int, fields: dict[str, Any]) -> str:
     lines = io.StringIO(text, newline="").readlines()
-    top = max(at for at in range(first_row_line - 1) if lines[at].strip(' ,;|"\t\r\n'))
+    top = header_line - 1
     separator = max(",;\t|", key=lines[top].count)
     reader = csv.reader(lines[top:], delimiter=separator, skipinitialspace=True)
     records = [(top + reader.line_num - 1, cells) for cells in reader if cells]
@@ -46,9 +46,7 @@ def append_to_csv(text: str, newline: str, first_row_line: int, fields: dict[str
     return "".join(lines) + separator.join(quoted) + newline
 
 
-def append_to_workbook(
-    data: bytes, file: str, rows: Sequence[Row], fields: dict[str, Any]
-) -> bytes:
+def append_to_workbook(data: bytes, file: str, last: Row, fields: dict[str, Any]) -> bytes:
     from openpyxl import load_workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
@@ -56,15 +54,15 @@ def append_to_workbook(
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         book = load_workbook(io.BytesIO(data), rich_text=True)
-    own = [row for row in rows if row.sheet == rows[-1].sheet]
-    named = [book[rows[-1].sheet]] if rows[-1].sheet else book.worksheets
-    above = (
-        (sheet, line, [str(cell.value or "") for cell in sheet[line]])
+    header_line = last.header_line or 1
+    # A row names its sheet only where several hold cases.
+    named = [book[last.sheet]] if last.sheet else book.worksheets
+    found = (
+        (sheet, [str(cell.value or "") for cell in sheet[header_line]])
         for sheet in named
-        if sheet.sheet_state == "visible"
-        for line in reversed(range(1, min(own[0].line, sheet.max_row + 1)))
+        if sheet.sheet_state == "visible" and sheet.max_row >= last.line
     )
-    sheet, header_line, headers = max(above, key=lambda each: len(_columns(each[2])))
+    sheet, headers = max(found, key=lambda each: len(_columns(each[1])))
     added, cells = _lay_out(headers, fields)
     for column, header in enumerate(added, len(headers) + 1):
         sheet.cell(header_line, column, header)
@@ -74,7 +72,7 @@ def append_to_workbook(
             raise InputError("The case is too long for a cell.", file=file, mend=mend)
         if text:
             escaped = ILLEGAL_CHARACTERS_RE.sub(lambda code: f"_x{ord(code[0]):04X}_", text)
-            sheet.cell(own[-1].line + 1, column, escaped).data_type = "s"
+            sheet.cell(last.line + 1, column, escaped).data_type = "s"
     book.save(written := io.BytesIO())
     return written.getvalue()
 

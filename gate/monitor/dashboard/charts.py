@@ -14,7 +14,7 @@ from gate.monitor.times import DAY, day_of, show_time
 from gate.report.figures import count
 
 WIDTH, HEIGHT = 1020, 300
-LEFT, RIGHT, TOP, BOTTOM = 34, WIDTH - 8, 28, HEIGHT - 28
+LEFT, RIGHT, TOP, BOTTOM = 20, WIDTH - 34, 28, HEIGHT - 28
 SPARK_WIDTH, SPARK_HEIGHT = 140, 32
 # Beyond this many marks a chart gains only weight.
 _MOST_MARKS = 1500

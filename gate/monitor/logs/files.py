@@ -86,7 +86,7 @@ class Log:
         opening = first.removeprefix(codecs.BOM_UTF8).strip()
         self._is_document = bool(_DOCUMENT_OPENING.fullmatch(opening))
         # By content, so that a file is still known after it was renamed, moved or compressed.
-        known_by = first + stream.read(MOST_BYTES) if self._is_document else first
+        known_by = first + stream.read(MOST_BYTES) if self._is_document else opening
         self.identity = hashlib.sha256(known_by).hexdigest()
         stream.seek(0)
 
@@ -121,11 +121,12 @@ class Log:
                     data = b"" if data.endswith(b"\n") else self._stream.readline(MOST_BYTES)
                 yield number, ValueError("The line is over 64 MB. Write smaller batches.")
             else:
-                # Its writer may not be done with the last line, so the cursor stays before it.
-                for _, value in _decode(data):
-                    self.ends_mid_line = isinstance(value, ValueError)
-                    if not self.ends_mid_line:
-                        yield number, value
+                # Its writer may not be done with the last line: the cursor then stays before it.
+                found = [value for _, value in _decode(data)]
+                self.ends_mid_line = any(isinstance(value, ValueError) for value in found)
+                if not self.ends_mid_line:
+                    self._pass(data)
+                yield from ((number, v) for v in found if not isinstance(v, ValueError))
                 return
 
     def _documents(self) -> Iterator[tuple[int, object]]:

@@ -15,8 +15,6 @@ from gate.masking import Masker
 from gate.monitor.store.schema import VERSION, about, metadata
 from gate.records.monitor import MonitorConfig
 
-# How long a worker may hold work before another takes it for dead.
-LEASE_SECONDS = 30 * 60
 _CREATION_TRIES = 8
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from gate.monitor.store.database import LEASE_SECONDS
 from gate.monitor.store.schema import outbox
 from gate.records.monitor_history import Notice
+
+# How long a worker may take over one notice before another takes it for dead.
+LEASE_SECONDS = 10 * 60
 
 
 def post(connection: Connection, notice: Notice, channels: Iterable[str]) -> None:

@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, func, select
 
-from gate.monitor.store.database import LEASE_SECONDS
 from gate.monitor.store.schema import executions
 from gate.monitor.times import DAY, day_of
 from gate.records.monitor_history import Execution
@@ -17,6 +16,8 @@ from gate.records.sample import Score
 EXECUTION = TypeAdapter(Execution)
 SCORE = TypeAdapter(Score)
 MOST_STRIKES = 3
+# A worker renews its lease while it works. Once the lease ends, the worker is taken for dead.
+LEASE_SECONDS = 60.0
 # How many days back the traffic is looked at, to tell how much of today's is still to come.
 _DAYS_OF_PATTERN = 7
 
@@ -68,15 +69,22 @@ def lease(
     connection: Connection, suite: str, size: int, tried: Sequence[int]
 ) -> dict[int, Execution]:
     """Oldest first, and those that failed before last, so that they cannot block the rest."""
-    clock = time.time()
-    free = and_(_chosen(suite), _row.leased_until < clock, _row.id.not_in(tried))
+    free = and_(_chosen(suite), _row.leased_until < time.time(), _row.id.not_in(tried))
     query = select(_row.id, _row.execution).where(free).order_by(_row.tries, _row.time, _row.id)
     leased = {
         row.id: EXECUTION.validate_json(row.execution)
         for row in connection.execute(query.limit(size))
     }
-    _update(connection, list(leased), leased_until=clock + LEASE_SECONDS)
+    renew(connection, list(leased))
     return leased
+
+
+def renew(connection: Connection, ids: Sequence[int]) -> None:
+    _update(connection, ids, leased_until=time.time() + LEASE_SECONDS)
+
+
+def is_any_left(connection: Connection, suite: str, tried: Sequence[int]) -> bool:
+    return _count(connection, _chosen(suite), _row.id.not_in(tried)) > 0
 
 
 def release(connection: Connection, ids: Sequence[int]) -> None:

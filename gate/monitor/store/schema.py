@@ -34,6 +34,14 @@ cursors = Table(
     Column("digest", Text, nullable=False),
 )
 
+# When a run last found anything new of each suite in the logs.
+traffic = Table(
+    "gate_traffic",
+    metadata,
+    Column("suite", Text, primary_key=True),
+    Column("seen_at", Double, nullable=False),
+)
+
 # One for each prompt version and way of scoring; a reset retires it and starts another.
 tracks = Table(
     "gate_tracks",
