@@ -57,15 +57,13 @@ def align_cases(
     aligner = _Aligner(matching, base, sides_differ, used_names)
     for old, new in matching.pairs:
         if old is None:
-            aligner.add_new(new, apart=not own_rules)
+            aligner.add_new(new)
         elif own_rules:
             aligner.add_accepted(old, new)
         else:
             aligner.add_continued(old, new)
     for old in () if own_rules else matching.deleted:
         aligner.add_deleted(old)
-    if own_rules:
-        aligner.result.categories = {case.category: (None, case.category) for case in candidate}
     return aligner.result
 
 
@@ -82,27 +80,31 @@ class _Aligner:
         self._renames = renamed_vars(matching)
         self._ids = {new.id for _, new in matching.pairs}
         self._origins = _category_origins(matching, base)
-        self._taken = {*self._origins, *(case.category for case in base)}
+        continued = (new for old, new in matching.pairs if old)
+        self._taken = {*self._origins, *(case.category for case in (*base, *continued))}
         self._heirs = {old: new for new, old in reversed(self._origins.items())}
 
-    def add_new(self, new: Case, *, apart: bool) -> None:
+    def add_new(self, new: Case) -> None:
         self.result.extended = True
         self.result.new_ids.add(new.id)
         former = {old: new.vars[name] for old, name in self._renames.items() if name in new.vars}
-        self._run(self._set_apart(new) if apart else new, former | new.vars, new.category)
+        self._run(self._set_apart(new), former | new.vars, new.category)
 
     def add_accepted(self, old: Case, new: Case) -> None:
-        differs = _loosenings(old, new) or _is_stricter(old, new) or _adds_demands(old, new)
-        if differs or self._edits_vars(old, new) or old.category != new.category:
+        self.result.extended |= _is_stricter(old, new) or old.category != new.category
+        case = new
+        if _rewrites(old, new) or _adds_demands(old, new) or self._edits_vars(old, new):
+            # The baseline fails a case that was rewritten for the change: a gain that would offset.
             self.result.extended = True
             self.result.new_ids.add(new.id)
-        self._run(new, old.vars | new.vars, new.category)
+            case = self._set_apart(new)
+        self._run(case, old.vars | new.vars, new.category)
 
     def add_continued(self, old: Case, new: Case) -> None:
         if old is new and self._origins.get(new.category) == old.category:
             self._run(new, old.vars, new.category)
             return
-        edits = _loosenings(old, new)
+        edits = _rewrites(old, new) + _eases(old, new)
         if self._edits_vars(old, new):
             edits.append("edits the vars of {}")
         category = new.category
@@ -196,7 +198,7 @@ _LABELS = ("id", "tags", "notes", "difficulty", "covers", "rating", "feedback", 
 _DEMANDS = ("checks", "criteria", "expected")
 
 
-def _loosenings(old: Case, new: Case) -> list[str]:
+def _rewrites(old: Case, new: Case) -> list[str]:
     edits = []
     if question_of(old) != question_of(new):
         edits.append("edits the input, context or tool replies of {}")
@@ -206,6 +208,11 @@ def _loosenings(old: Case, new: Case) -> list[str]:
         edits.append("removes or edits checks of {}")
     if not set(old.criteria) <= set(new.criteria):
         edits.append("removes or edits criteria of {}")
+    return edits
+
+
+def _eases(old: Case, new: Case) -> list[str]:
+    edits = []
     if new.min_score < old.min_score:
         edits.append("lowers the min_score of {}")
     if old.critical and not new.critical:

@@ -38,9 +38,8 @@ _OTHER_NAMES = {
     "feedback": "",
 }
 FIELDS = tuple(_OTHER_NAMES)
-FIELD_OF = {
-    name: field for field, names in _OTHER_NAMES.items() for name in [field, *names.split()]
-}
+FIELD_OF = {field: field for field in FIELDS}
+FIELD_OF |= {name: field for field, names in _OTHER_NAMES.items() for name in names.split()}
 # Columns that teams keep for themselves, and which can be no demand on an answer.
 _BOOKKEEPING = re.compile(
     r"(name|evalname|title|description|comments?|owner|author|reviewer|status|source|ticket|link"

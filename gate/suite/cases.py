@@ -2,14 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gate.digest import digest
+from gate.records.answer import Message
 from gate.records.case import Case
 from gate.records.check import Check, CheckSource, Criterion
 from gate.suite import case_fields as read
+from gate.suite import limits
 from gate.suite.check_syntax import parse_checks, parse_criteria, strength
 from gate.suite.problems import quoted
 from gate.suite.tables import Row
@@ -60,12 +62,12 @@ class CaseReader:
         self._read_file, self._read_attachment = read_file, read_attachment
         # Fields that are not a case's own were taken for vars: by name, the first line with one.
         self.loose_names: dict[str, int] = {}
+        self.distinct_checks = 0
         # Large datasets repeat a few checks, criteria and categories many times.
         self._parsed: dict[tuple[str, str], Any] = {}
         self._categories: dict[str, str] = {}
 
     def case(self, row: Row) -> Case:
-        """Its id is empty where the row gives none."""
         fields, variables = self._sort_fields(row)
         values = {name: _READERS[name](fields[name], name) for name in fields if name in _READERS}
         if "input" not in values and not variables:
@@ -80,7 +82,9 @@ class CaseReader:
         if category := values.get("category"):
             values["category"] = self._categories.setdefault(name_key(category), category)
         values["checks"], values["criteria"] = self._demands(fields, values, row)
-        case = Case(**{"id": "", "input": (), **values}, file=self._file, line=row.line)
+        turns = values.setdefault("input", ())
+        values["id"] = values.get("id") or content_id(turns, values.get("context"), variables)
+        case = Case(**values, file=self._file, line=row.line)
         # Set after validation, which would turn the 1.50 that was written into 1.5.
         return case.model_copy(update={"vars": variables}) if variables else case
 
@@ -139,9 +143,12 @@ class CaseReader:
             if source in fields:
                 key = (source, _spelling(fields[source]))
                 if key not in self._parsed:
+                    if len(key[1]) > limits.CHECKS_CHARACTERS:
+                        raise ValueError(f"`{source}` is too long. Split the case, or name a file.")
                     if row.header_line and source != "checks":
                         read.refuse_unclear_list(fields[source], source)
                     self._parsed[key] = self._parse_checks(fields[source], source)
+                    self.distinct_checks += len(self._parsed[key])
                 checks += self._parsed[key]
         return checks
 
@@ -192,7 +199,7 @@ def _spelling(raw: Any) -> str:
     return raw.text if isinstance(raw, WrittenFloat) else repr(raw)
 
 
-def content_id(case: Case) -> str:
+def content_id(turns: Sequence[Message], context: str | None, variables: Mapping[str, Any]) -> str:
     """From what the case asks, and not from its variables' names, which a change may rename."""
-    turns = [(turn.role, turn.content) for turn in case.input]
-    return digest(turns, case.context, sorted(map(as_text, case.vars.values())))[:10]
+    said = [(turn.role, turn.content) for turn in turns]
+    return f"case-{digest(said, context, sorted(map(as_text, variables.values())))[:10]}"

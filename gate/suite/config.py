@@ -9,7 +9,7 @@ from gate.records.base import Record
 from gate.records.monitor import MonitorConfig
 from gate.records.policy import Caps, Risk, Share, Thresholds
 from gate.records.target import McpServerSpec, ModelSpec, ProgramSpec, ToolSpec
-from gate.suite import paths
+from gate.suite import limits, paths
 from gate.suite.values import as_text
 
 
@@ -130,7 +130,7 @@ class SignOff(Record):
 
 
 class Config(Record):
-    suites: dict[str, SuiteConfig] = Field(min_length=1)
+    suites: dict[str, SuiteConfig] = Field(min_length=1, max_length=limits.SUITES)
     release_branches: Texts = Field(default=("release/**",), description="Globs of branch names.")
     enforce: bool = Field(default=True, description="false: report only.")
     anchor: str | None = Field(default=None, description="A glob of release tags, such as v*.")

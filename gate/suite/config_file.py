@@ -21,6 +21,7 @@ from gate.suite.yaml_reader import read_yaml
 
 Keys = tuple[str | int, ...]
 _VARIABLE_NAME = re.compile(r"[A-Z_][A-Z0-9_]*|[a-z_]+")
+_NUMERIC_PARAMETER = re.compile(r"temperature|top_[pk]|seed|max_\w*tokens|\w+_penalty")
 _FREE_FORM = ("params", "vars", "checks", "criteria", "red_lines")
 _WANTED = {
     "model_type": "a mapping of keys to values",
@@ -87,9 +88,11 @@ def explain(
         for d in details
         if d["type"] == "extra_forbidden"
     }
+    # A list whose only entry is wrong is not also empty.
+    meant |= {d["loc"][:-1] for d in details}
     explained = []
     for detail in details:
-        if detail["type"] != "missing" or detail["loc"] not in meant:
+        if detail["type"] not in ("missing", "too_short") or detail["loc"] not in meant:
             problem, mend = _describe(detail, model)
             line = line_of(document, *detail["loc"]) or 1
             explained.append(InputError(problem, file=file, line=line, mend=mend))
@@ -119,6 +122,8 @@ def _describe(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
         return f"{name} cannot be {quoted(given)}.", mend
     if kind in ("too_short", "string_too_short"):
         return f"{name} is empty.", "Fill it in."
+    if kind == "too_long":
+        return f"{name} has over {context['max_length']} entries.", "Split the file."
     if context.get("le") == 1:
         return f"{name} cannot be {quoted(given)}.", "Write it from 0 to 1: 0.05 is five points."
     wanted = _WANTED.get(kind) or detail["msg"].removeprefix("Input should be ").split(",")[0]
@@ -183,6 +188,9 @@ def _endpoint_mistakes(
         if url is not None and not re.match(r"https?://[^\s/]|\$", url):
             yield key, f"`{key}` is not a URL.", "Start it with http:// or https://."
     if isinstance(spec, ModelSpec):
+        for name, value in spec.params.items():
+            if isinstance(value, str) and _NUMERIC_PARAMETER.fullmatch(name):
+                yield "params", f"`{name}` is text.", "Write a plain number, with no quotes."
         return
     ways = [key for key in ("command", "python", "url") if key in type(spec).model_fields]
     if sum(bool(getattr(spec, key)) for key in ways) != 1:

@@ -1,10 +1,13 @@
 """Load the cases of a suite from its dataset files."""
 
+import gc
 import hashlib
 import posixpath
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 from gate.digest import digest
 from gate.errors import InputError
@@ -95,32 +98,25 @@ class DatasetLoader:
         return self.source.exists(path) and _checksum(self.source.read(path)) == checksum
 
     def _parse(self, file: str, data: bytes) -> _ParsedFile:
-        needs: dict[str, str] = {}
-
-        def need(path: str) -> bytes:
-            content = self.source.read(path, limits.PROMPT_BYTES)
-            needs[path] = _checksum(content)
-            return content
-
+        needs = _Needs(self.source, self.directory)
         reader = CaseReader(
             file,
             self.defaults,
-            read_file=lambda name: read_text(need(paths.join(self.directory, name)), name),
-            read_attachment=lambda name: need(self._attached(name, file)),
+            read_file=cache(needs.text),
+            read_attachment=lambda name: needs.read(self._attached(name, file)),
         )
         problems = Problems()
         cases: list[Case] = []
-        with problems.collect():
+        with problems.collect(), _collector_paused():
             for row in read_rows(data, file, FIELD_OF):
                 try:
-                    case = reader.case(row)
-                    cases.append(case if case.id else _identified(case))
+                    cases.append(reader.case(row))
                 except InputError as error:
                     problems.add(placed(error, file, row.line))
                 except ValueError as error:
                     sheet = f"Sheet {quoted(row.sheet)}: " if row.sheet else ""
                     problems.add(InputError(f"{sheet}{error}", file=file, line=row.line))
-                if len(cases) > limits.CASES:
+                if len(cases) > limits.CASES or reader.distinct_checks > limits.DISTINCT_CHECKS:
                     raise _too_many(file)
                 if problems.full:
                     break
@@ -130,7 +126,7 @@ class DatasetLoader:
         problems.raise_any()
         if not cases:
             raise InputError("It holds no cases.", file=file, line=1, mend="Add one.")
-        return _ParsedFile(tuple(cases), reader.loose_names, needs)
+        return _ParsedFile(tuple(cases), reader.loose_names, needs.checksums)
 
     def _attached(self, name: str, file: str) -> str:
         beside = posixpath.dirname(file)
@@ -152,8 +148,8 @@ class DatasetLoader:
         settled = []
         for case in parsed.cases:
             kept = {names.get(k, k): value for k, value in case.vars.items() if k not in unused}
-            case = case.model_copy(update={"vars": kept})
-            settled.append(_identified(case) if case.id.startswith(_DERIVED) else case)
+            name = content_id(case.input, case.context, kept) if _is_derived(case) else case.id
+            settled.append(case.model_copy(update={"id": name, "vars": kept}))
         return settled
 
     def _unused_names(self, loose_names: dict[str, int], file: str) -> set[str]:
@@ -176,15 +172,40 @@ class DatasetLoader:
         return unused
 
 
-_DERIVED = "case-"
+class _Needs:
+    """Reads the files that cases name, and remembers which."""
+
+    def __init__(self, source: FileSource, directory: str) -> None:
+        self._source, self._directory, self._bytes = source, directory, 0
+        self.checksums: dict[str, str] = {}
+
+    def read(self, path: str) -> bytes:
+        content = self._source.read(path, limits.PROMPT_BYTES)
+        self._bytes += len(content)
+        if self._bytes > limits.EXPANDED_CHARACTERS:
+            size = limits.EXPANDED_CHARACTERS // limits.MEGABYTE
+            raise InputError(f"The cases name over {size} MB of files.", mend="Split the dataset.")
+        self.checksums[path] = _checksum(content)
+        return content
+
+    def text(self, name: str) -> str:
+        return read_text(self.read(paths.join(self._directory, name)), name)
 
 
-def _identified(case: Case) -> Case:
-    return case.model_copy(update={"id": _DERIVED + content_id(case)})
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Cases hold no cycles, and searching them for some takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_derived(case: Case) -> bool:
-    return case.id == _DERIVED + content_id(case)
+    return case.id == content_id(case.input, case.context, case.vars)
 
 
 def _with_ids(cases: list[Case], problems: Problems) -> list[Case]:
@@ -221,5 +242,5 @@ def _checksum(data: bytes) -> str:
 
 
 def _too_many(file: str) -> InputError:
-    problem = f"The suite has over {limits.CASES:,} cases."
+    problem = f"The suite has over {limits.CASES:,} cases or {limits.DISTINCT_CHECKS:,} checks."
     return InputError(problem, file=file, mend="Split it into several suites.")

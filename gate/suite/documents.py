@@ -9,9 +9,11 @@ from typing import Any, NoReturn
 from gate.errors import InputError
 from gate.suite import limits, paths
 from gate.suite.problems import quoted
-from gate.suite.values import read_float, too_deep
+from gate.suite.values import read_float, too_deep, too_many_values
 from gate.suite.yaml_reader import read_yaml
 
+_SYNTAX_MEND = "Check the quotes and brackets there. JSON has no comments and no closing commas."
+_LINES_MEND = "Keep one value here. A file with one object to a line is named .jsonl."
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -37,10 +39,8 @@ def read_document(data: bytes, file: str) -> Any:
 
 def read_json(text: str, file: str, first_line: int = 1) -> Any:
     brackets = text.count("[") + text.count("{")
-    if brackets > limits.VALUES:
-        raise InputError(
-            f"It holds over {limits.VALUES:,} values.", file=file, line=first_line, mend="Split it."
-        )
+    if brackets + text.count(",") > limits.VALUES:
+        raise too_many_values(file, first_line)
     try:
         value = _decoder.decode(text)
         if brackets > limits.NESTING:
@@ -52,7 +52,7 @@ def read_json(text: str, file: str, first_line: int = 1) -> Any:
             f"Not valid JSON: {error.msg} (column {error.colno}).",
             file=file,
             line=first_line + error.lineno - 1,
-            mend="Check the quotes, commas and brackets there.",
+            mend=_LINES_MEND if error.msg == "Extra data" else _SYNTAX_MEND,
         ) from None
     except RecursionError:
         raise too_deep(file, first_line) from None

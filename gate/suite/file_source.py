@@ -25,7 +25,8 @@ class FileSource(ABC):
     def read(self, path: str, most_bytes: int = limits.FILE_BYTES) -> bytes:
         real = self.real_path(path)
         if not self.holds(real):
-            raise InputError(f"No such file in {self._place}.", file=path, mend=self._hint(path))
+            problem = f"No such file in {self._place}."
+            raise InputError(problem, file=path or ".", mend=self._hint(path))
         try:
             data = self.content(real, most_bytes)
         except ObjectTooBig:
@@ -68,7 +69,7 @@ class FileSource(ABC):
             found = {path for path in (folder, real) if path in self.files}
             found.update(
                 posixpath.join(real, name)
-                for name in self.below(real)
+                for name in (() if real in self.files else self.below(real))
                 if not rest or paths.matches(rest, name) or paths.matches(f"{rest}/**", name)
             )
             pending += [(path, "") for path in found - chosen if self._links_inside(path)]

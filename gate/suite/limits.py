@@ -13,7 +13,14 @@ NESTING = 50
 # Values in one document, and characters of its text, with every YAML alias written out.
 VALUES = 3_000_000
 EXPANDED_CHARACTERS = 128 * MEGABYTE
+# What aliases may add to a YAML document: this many values, and this many for each one written.
+ALIASED_VALUES = 100_000
+ALIASED_VALUES_EACH = 20
+SUITES = 500
+MESSAGES = 1_000
 CASES = 200_000
+DISTINCT_CHECKS = 400_000
+CHECKS_CHARACTERS = 256 * 1024
 COLUMNS = 500
 SYMLINK_HOPS = 40
 INCLUDES = 500

@@ -1,5 +1,6 @@
 """Mistakes in a suite that loads, found with no model call."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -44,7 +45,15 @@ def _rendering(suite: Suite) -> Iterator[InputError]:
 
 
 def _passages(suite: Suite) -> list[Passage]:
-    return suite.variant.prompt.passages if suite.variant.prompt else []
+    prompt, skill = suite.variant.prompt, suite.variant.skill
+    if prompt is None:
+        return []
+    folder, files = posixpath.dirname(prompt.path), skill.files if skill else {}
+    return prompt.passages + [
+        Passage(data.decode(errors="replace"), posixpath.join(folder, name))
+        for name, data in files.items()
+        if b"\0" not in data
+    ]
 
 
 def _secrets(suite: Suite) -> Iterator[InputError]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from gate.digest import digest
 from gate.errors import InputError
@@ -105,6 +106,8 @@ def _watching_the_same(
     base: Suite, candidate: Suite, findings: list[Finding], own_rules: bool
 ) -> tuple[Suite, Suite]:
     old, new = (watched(suite.config, suite.variant.directory) for suite in (base, candidate))
+    if base.config.target and not candidate.config.target:
+        findings.append(loosening("stops running the program that `target` named", candidate.name))
     if old == new or not (base.config.runs_code and candidate.config.runs_code):
         return base, candidate
     source = candidate.variant.source
@@ -127,7 +130,8 @@ def _against(base: Suite, candidate: Suite, findings: list[Finding], own_rules: 
         base.policy, base.policy, {n: (o, o or own) for n, (o, own) in aligned.categories.items()}
     )[0]
     if own_rules:
-        policy, as_before = candidate.policy, base.policy
+        own_names = {name: (own, own) for name, (_, own) in aligned.categories.items()}
+        policy = align_policy(candidate.policy, candidate.policy, own_names)[0]
     looser += dropped_phrases(base.config.lint, candidate.config.lint)
     check_code = _check_code(base, candidate, looser)
     baseline = replace(
@@ -162,13 +166,13 @@ def _aligned_cases(
         categories = {case.category: (case.category, case.category) for case in base.cases}
         return AlignedCases(cases=list(candidate.cases), categories=dict(categories))
     variant = candidate.variant
-    return align_cases(
-        base.cases,
-        candidate.cases,
-        sides_differ=sides_differ,
-        used_names=variant.prompt.names if variant.prompt and variant.model else None,
-        own_rules=own_rules,
+    used_names = variant.prompt.names if variant.prompt and variant.model else None
+    align = partial(
+        align_cases, base.cases, candidate.cases, used_names=used_names, own_rules=own_rules
     )
+    aligned = align(sides_differ=sides_differ)
+    # Vars of its own make one side differ from the other, as a prompt does.
+    return align(sides_differ=True) if aligned.baseline_vars and not sides_differ else aligned
 
 
 def _at_its_own_url(base: Variant, candidate: Variant, looser: list[str], own: bool) -> Variant:

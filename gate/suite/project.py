@@ -158,6 +158,8 @@ class _SuiteLoader:
         file, tools = getattr(error, "file", None) or "", self._config.tools
         if isinstance(tools, str) and file.endswith(posixpath.basename(tools)):
             return ["tools"]
+        if any(file.endswith(pattern) for pattern in self._config.watch or ()):
+            return ["watch"]
         return ["prompt" if self._config.prompt else "watch"]
 
     @contextmanager

@@ -174,6 +174,9 @@ def _structured(document: Any, text: str, path: str, key: str | None) -> list[tu
             mend += f", or pick a key: {path}#{'.'.join(map(str, [*keys, next(iter(value))]))}"
         line = line_of(document, *keys) or 1
         raise InputError("This is not a prompt.", file=path, line=line, mend=f"{mend}.")
+    if len(value) > limits.MESSAGES:
+        problem = f"It has over {limits.MESSAGES:,} messages."
+        raise InputError(problem, file=path, line=1, mend="Shorten it.")
     passages = []
     for at, entry in enumerate(value):
         try:

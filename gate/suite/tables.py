@@ -1,7 +1,6 @@
 """Rows out of JSONL, JSON, YAML, CSV, TSV and xlsx files."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ from gate.errors import InputError
 from gate.suite import limits, paths
 from gate.suite.documents import read_json, read_text
 from gate.suite.problems import quoted
-from gate.suite.values import LocatedList, header_key
+from gate.suite.values import LocatedList, header_key, too_many_values
 from gate.suite.yaml_reader import read_yaml
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".csv", ".tsv", ".xlsx", ".xlsm")
@@ -21,6 +20,7 @@ SUFFIXES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".csv", ".tsv", ".xls
 _LIST_KEYS = ("cases", "evals", "tests", "rows", "data", "items", "examples")
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED_FOR_HEADER = 30
+_LINE = re.compile(r".*\n|.+")
 _GAP = re.compile(r"[\s,]*")
 
 Cells = tuple[int, Sequence[str]]
@@ -58,7 +58,12 @@ def read_rows(data: bytes, file: str, known_headers: Collection[str]) -> Iterato
 
 
 def _json_lines(text: str, file: str, known: dict[str, str]) -> Iterator[Row]:
-    for line, content in enumerate(io.StringIO(text), 1):
+    if sum(map(text.count, "\n,[{")) > limits.VALUES:
+        raise too_many_values(file, 1)
+    if text.lstrip().startswith("["):
+        mend = "Name it .json, or write one object to a line."
+        raise InputError("It is a JSON list, not JSON Lines.", file=file, line=1, mend=mend)
+    for line, content in enumerate(text.split("\n"), 1):
         # Files that were joined keep their byte-order marks.
         if content := content.strip().lstrip("\ufeff"):
             yield Row(line, _fields(read_json(content, file, line), file, line, known))
@@ -131,7 +136,7 @@ def _refuse_repeats(names: Iterable[str], file: str, line: int) -> None:
 
 
 def _separated_rows(text: str, file: str, known: dict[str, str]) -> Iterator[Row]:
-    csv.field_size_limit(limits.FILE_BYTES)
+    csv.field_size_limit(limits.RENDERED_CHARACTERS)
     separators = "\t,;|" if paths.suffix(file) == ".tsv" else _SEPARATORS
     start = text[: limits.MEGABYTE]
 
@@ -144,6 +149,8 @@ def _separated_rows(text: str, file: str, known: dict[str, str]) -> Iterator[Row
     score, above = fit(separator)
     if not score and text.strip():
         raise _no_header(file, known)
+    if text.count(separator) + text.count("\n") > limits.VALUES:
+        raise too_many_values(file, 1)
     header_line = -above
     # A title is free text, whose quotes need not pair up.
     body = text.split("\n", header_line - 1)[-1]
@@ -153,16 +160,19 @@ def _separated_rows(text: str, file: str, known: dict[str, str]) -> Iterator[Row
 def _split(
     text: str, file: str, separator: str, *, strict: bool = True, first_line: int = 1
 ) -> Iterator[Cells]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    lines = (found[0] for found in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = first_line
     try:
         for cells in reader:
             if any(cells):
                 yield line, cells
             line = first_line + reader.line_num
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            problem = f"A cell holds over {limits.RENDERED_CHARACTERS:,} characters."
+            mend = "Shorten it, or close its quotes."
+            raise InputError(problem, file=file, line=line, mend=mend) from None
         raise InputError(
             "A quoted cell is not closed, or text follows its closing quote.",
             file=file,

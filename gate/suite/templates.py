@@ -54,6 +54,8 @@ class Includes:
         self.texts: dict[str, str] = {}
         # Some include is chosen by a variable, so only rendering the cases finds them all.
         self.depend_on_case = False
+        # Names the prompt to the worker, where all of its messages share one allowance of time.
+        self.key = next(_serial)
 
     def find(self, name: str, parent: str) -> str:
         folders = (posixpath.dirname(parent), *self._folders)
@@ -155,14 +157,12 @@ def _undefined(name: str, values: Mapping[str, Any]) -> tuple[str, str]:
 
 
 class _Jinja:
-    # The worker's name for the passage itself, which need not be a whole file.
-    _ROOT = "<prompt>"
-
     def __init__(self, passage: Passage, includes: Includes) -> None:
         self._passage, self._includes = passage, includes
-        self._key = next(_serial)
+        # The worker's name for the passage itself, which need not be a whole file.
+        self._root = f"<passage {next(_serial)}>"
         self.names: set[str] = set()
-        self._loaded = {self._ROOT}
+        self._loaded = {self._root}
         self._inspected: set[str] = set()
         self._runaway: InputError | None = None
         self._last: tuple[object, str] = (None, "")
@@ -185,24 +185,24 @@ class _Jinja:
         # A system prompt is often the same for every case.
         question = (lenient, repr(used), [str(value) for value in used.values()])
         if self._last[0] != question:
-            job = {"name": self._ROOT, "values": used, "lenient": lenient}
+            job = {"name": self._root, "values": used, "lenient": lenient}
             self._last = (question, self._run(job, values)["text"])
             self._inspect_loaded()
         return self._last[1]
 
     def _answer(self, question: dict[str, Any]) -> str | None:
         if "find" in question:
-            parent = self._passage.file if question["from"] == self._ROOT else question["from"]
+            parent = self._passage.file if question["from"] == self._root else question["from"]
             try:
                 return self._includes.find(question["find"], parent)
             except InputError as error:
                 problem = f"It cannot include {quoted(question['find'])}. {error.problem}"
                 included = Passage(self._includes.texts.get(parent, ""), parent)
-                passage = self._passage if question["from"] == self._ROOT else included
+                passage = self._passage if question["from"] == self._root else included
                 above = passage.text.count("\n", 0, max(0, passage.text.find(question["find"])))
                 line = passage.line + above
                 raise InputError(problem, file=parent, line=line, mend=error.mend) from None
-        if (name := question["load"]) == self._ROOT:
+        if (name := question["load"]) == self._root:
             return self._passage.text
         if (text := self._includes.load(name)) is not None:
             self._loaded.add(name)
@@ -213,11 +213,11 @@ class _Jinja:
 
         if self._runaway:
             raise self._runaway
-        reply = run_job({"prompt": self._key, **job}, self._answer)
+        reply = run_job({"prompt": self._includes.key, **job}, self._answer)
         if "error" not in reply:
             return reply
         file, line = reply.get("name") or job["name"], reply.get("line") or 1
-        if file == self._ROOT:
+        if file == self._root:
             file, line = self._passage.file, self._passage.line + line - 1
         problem, mend = _explain(reply["error"], reply.get("message", ""), values)
         error = InputError(problem, file=file, line=line, mend=mend)

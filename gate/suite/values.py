@@ -23,6 +23,7 @@ class LocatedList(list[Any]):
 class WrittenFloat(float):
     """A number such as `1.50`, which is still "1.50" wherever it is used as text."""
 
+    __slots__ = ("text",)
     text: str
 
     def __str__(self) -> str:
@@ -64,6 +65,11 @@ def header_key(header: str) -> str:
 def name_key(name: str) -> str:
     """Categories are the same whatever their letter case and spaces."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+
+
+def too_many_values(file: str, line: int) -> InputError:
+    problem = f"It holds over {limits.VALUES:,} values or lines."
+    return InputError(problem, file=file, line=line, mend="Split it.")
 
 
 def too_deep(file: str, line: int) -> InputError:

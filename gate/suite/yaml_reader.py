@@ -14,7 +14,14 @@ import yaml
 from gate.errors import InputError
 from gate.suite import limits
 from gate.suite.problems import quoted
-from gate.suite.values import LocatedDict, LocatedList, header_key, read_float, too_deep
+from gate.suite.values import (
+    LocatedDict,
+    LocatedList,
+    header_key,
+    read_float,
+    too_deep,
+    too_many_values,
+)
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _FLOAT = re.compile(r"-?(?:(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][eE]-[0-9]+)")
@@ -68,7 +75,7 @@ class _Builder:
         self._file = file
         self._open = [_Node(_new_list(), 1)]
         self._anchors: dict[str, _Node] = {}
-        self._values = self._characters = 0
+        self._values = self._aliased = self._characters = 0
 
     def result(self) -> Any:
         documents = self._open[0].value
@@ -127,18 +134,22 @@ class _Builder:
             raise self._error(problem, line, "Put text that starts with `*` in quotes.")
         if node.depth + len(self._open) > limits.NESTING + 1:
             raise too_deep(self._file, line)
+        self._aliased += node.values
+        written = self._values + node.values - self._aliased
+        if self._aliased > limits.ALIASED_VALUES + limits.ALIASED_VALUES_EACH * written:
+            problem = f"Its aliases stand for over {limits.ALIASED_VALUES:,} values."
+            raise self._error(problem, line, "Use fewer aliases within aliases.")
         self._count(node, line)
         self._place(node, line)
 
     def _count(self, node: _Node, line: int) -> None:
         self._values += node.values
         self._characters += node.characters
-        if self._values > limits.VALUES or self._characters > limits.EXPANDED_CHARACTERS:
-            problem = (
-                f"With its aliases written out it holds over {limits.VALUES:,} values "
-                f"or {limits.EXPANDED_CHARACTERS // limits.MEGABYTE} MB of text."
-            )
-            raise self._error(problem, line, "Use fewer aliases, or split the file.")
+        if self._values > limits.VALUES:
+            raise too_many_values(self._file, line)
+        if self._characters > limits.EXPANDED_CHARACTERS:
+            size = limits.EXPANDED_CHARACTERS // limits.MEGABYTE
+            raise self._error(f"Its aliases stand for over {size} MB.", line, "Use fewer of them.")
 
     def _place(self, node: _Node, line: int) -> None:
         if node.anchor:

@@ -165,6 +165,7 @@ def test_changed_behaviour_is_judged_by_its_own_cases_once_signed_off(aligned):
     accepted = aligned({}, change, own_rules=True)
     assert [case.expected for case in strict.cases] == [None, "yes", None]
     assert [case.expected for case in accepted.suites[0].cases] == [None, "no", None]
+    assert [case.added for case in accepted.suites[0].cases] == [False, True, False]
     assert not accepted.findings and accepted.suites[0].fingerprint != strict.fingerprint
 
 
@@ -248,6 +249,10 @@ def test_watch_decides_what_is_a_change_and_cannot_be_narrowed(aligned):
     narrowed = aligned(base, config(**PROGRAM, watch="app/main.py") | {"app/rules.py": "2"})
     assert "stops watching the file `app/rules.py`" in messages(narrowed)
     assert not narrowed.suites[0].unchanged
+
+
+def test_trading_the_program_for_a_model_is_a_loosening(aligned):
+    assert "stops running the program" in messages(aligned(config(**PROGRAM) | CODE, config()))
 
 
 def test_the_baseline_answers_at_the_bases_url(aligned):

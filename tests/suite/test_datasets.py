@@ -109,9 +109,9 @@ def test_json_inside_cells(load):
 
 
 def test_a_column_that_the_prompt_uses_is_a_variable(load):
-    rows = [["Input", "Expected", "Customer Name", "_mine"], ["q", "a", "Ada", "x"]]
+    rows = [["Input", "Expected", "Customer Name", "_mine", "id"], ["q", "a", "Ada", "x", "case-1"]]
     suite = load(dataset("a.csv", sheet(rows)) | {"prompt.md": "Hi {{ customer_name }}"})
-    assert suite.cases[0].vars == {"customer_name": "Ada"}
+    assert (suite.cases[0].id, suite.cases[0].vars) == ("case-1", {"customer_name": "Ada"})
 
 
 def test_expected_must_equal_only_when_the_case_checks_nothing_else(load):
@@ -177,9 +177,8 @@ def test_a_workbook_that_is_damaged_or_unpacks_too_far_is_refused(refusal):
     assert "cannot be read as an xlsx" in str(refusal(dataset("a.xlsx", b"PK\x03\x04 cut")))
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("xl/sharedStrings.xml", "w") as member:
-            for _ in range(limits.UNPACKED_WORKBOOK_BYTES // limits.MEGABYTE + 1):
-                member.write(bytes(limits.MEGABYTE))
+        for part in range(limits.UNPACKED_WORKBOOK_BYTES // limits.MEGABYTE + 1):
+            archive.writestr(f"xl/{part}.xml", bytes(limits.MEGABYTE))
     assert "unpacks to over" in str(refusal(dataset("a.xlsx", data.getvalue())))
 
 

@@ -51,7 +51,7 @@ def alias_bomb():
         ("a.yml", "a: !!python/object/apply:os.getcwd []", 1, "tag"),
         ("a.yml", "a: &a [*a]", 1, "no complete anchor"),
         ("a.yml", "a: 1\n---\nb: 2", 3, "second YAML document"),
-        ("a.yml", alias_bomb(), 8, "aliases"),
+        ("a.yml", alias_bomb(), 7, "aliases"),
         ("a.yml", "[" * 100_000, 1, "nested"),
         ("a.json", "[" * 100_000, 1, "nested"),
         ("a.json", "[" * 60 + "]" * 60, 1, "nested"),
