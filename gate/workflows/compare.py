@@ -1,8 +1,10 @@
 """The main job: judge a change against its base."""
 
+import os
 import shlex
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from gate.suite.alignment import SuitePair
 from gate.workflows.change import Change, Scope, scope_change, without_retired
 from gate.workflows.lineup import Lineup, line_up
 from gate.workflows.results import add_spend, decided, undecided
+
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,11 +54,16 @@ def compare(
     options: RunOptions,
     environ: Mapping[str, str],
     progress: Progress | None = None,
+    *,
+    scope: Scope | None = None,
 ) -> Result:
-    """Raises InputError for bad config or input. Anything else that goes wrong is inconclusive."""
+    """Raises InputError for bad config or input. Anything else that goes wrong is inconclusive.
+
+    `scope` spares reading both sides again where the caller has scoped this very change.
+    """
     started, masker = time.monotonic(), Masker(environ)
     try:
-        result = _judge(change, scope_change(change), options, environ, masker, progress)
+        result = _judge(change, scope or scope_change(change), options, environ, masker, progress)
     except InputError:
         raise
     except GateError as error:
@@ -112,6 +121,20 @@ def _in_part(pairs: Sequence[SuitePair], change: Change) -> list[SuitePair]:
     return [pair for pair in pairs if not change.part or pair.name in change.part]
 
 
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """Loading numpy starts a spinning thread for each core, of no use to our small arrays."""
+    if _BLAS_THREADS in os.environ:
+        yield
+        return
+    os.environ[_BLAS_THREADS] = "1"
+    try:
+        yield
+    finally:
+        # The user's programs inherit the environment, and may want all cores.
+        del os.environ[_BLAS_THREADS]
+
+
 def _judge(
     change: Change,
     scope: Scope,
@@ -128,7 +151,8 @@ def _judge(
     if not lineups:
         return _result(change, scope, [], [], {})
     # Imported late: a run in which nothing changed needs no HTTP client and no numpy.
-    from gate.workflows.evaluation import Evaluator
+    with _one_blas_thread():
+        from gate.workflows.evaluation import Evaluator
 
     evaluator = Evaluator(
         settings=options.settings(environ, scope.config.caps, release=scope.release),

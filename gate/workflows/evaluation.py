@@ -19,7 +19,8 @@ from gate.workflows.suite_run import run_suite, suite_findings
 _SUITES_AT_ONCE = 4
 
 
-@dataclass(frozen=True)
+# No repr: on Python 3.11 `asyncio.run` would build one of every sample, twice.
+@dataclass(frozen=True, repr=False)
 class Evaluation:
     suites: list[SuiteResult]
     findings: list[Finding]
