@@ -1,5 +1,6 @@
 """Read what `promptfoo eval -o results.json` (or .jsonl) writes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,6 +19,11 @@ from gate.workflows.compare_files.runs import Run, Side
 _PROVIDER_ERROR = 2
 # Assertions whose type holds one of these words are a model's opinion.
 _JUDGED = ("rubric", "graded", "g-eval", "factuality", "similar", "relevance", "context-", "class")
+# promptfoo marks only some errors of its graders. The others are known by its own wording.
+_GRADER_ERROR = re.compile(
+    r"(\w+ ){0,3}API (key (is not set|must be set)|(call )?error)|Rate limit exceeded|No output$"
+    r"|Unknown error fetching|Embedding not found|Error parsing output|Could not extract JSON"
+)
 
 
 class _Loose(BaseModel):
@@ -152,13 +158,24 @@ def _run(entry: _Entry) -> Run:
     )
     graded = list(_graded(entry.grading_result))
     failed = [grading for grading in graded if not grading.passed]
-    broken = [grading for grading in failed if (grading.metadata or {}).get("graderError")]
+    broken = [grading for grading in failed if _grader_failed(grading)]
     # A failed rule scores 0 whatever the judge would have said.
     if broken and (entry.success or len(broken) == len(failed)):
         return Run(answer, Fault(kind="judge", message=as_text(broken[0].reason)))
     value = min(max(1.0 if entry.score is None else entry.score, 0.0), 1.0)
     checks = tuple(_check(grading) for grading in graded if grading not in broken)
     return Run(answer, Score(value=value * entry.success, passed=entry.success, checks=checks))
+
+
+def _grader_failed(grading: _Grading) -> bool:
+    if (grading.metadata or {}).get("graderError"):
+        return True
+    return _is_judged(grading) and bool(_GRADER_ERROR.match(as_text(grading.reason)))
+
+
+def _is_judged(grading: _Grading) -> bool:
+    kind = grading.assertion.type if grading.assertion else ""
+    return any(word in kind for word in _JUDGED)
 
 
 def _never_answered(entry: _Entry) -> bool:
@@ -177,7 +194,7 @@ def _check(grading: _Grading) -> CheckResult:
     return CheckResult(
         name=f"{assertion.type} {value}".strip(),
         source="checks",
-        strength="semantic" if any(word in assertion.type for word in _JUDGED) else "exact",
+        strength="semantic" if _is_judged(grading) else "exact",
         passed=grading.passed,
         evidence="" if grading.passed else as_text(grading.reason or ""),
     )

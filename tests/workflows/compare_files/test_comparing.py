@@ -161,6 +161,16 @@ def test_promptfoo_errors_are_missing_samples(compare, error):
     assert result.suites[0].samples[-1].fault.message == "Bad key [masked secret]"
 
 
+@pytest.mark.parametrize(
+    ("reason", "verdict"),
+    [("API key is not set. Set it.", "inconclusive"), ("Similarity 0.2 is less than 0.7", "pass")],
+)
+def test_a_grader_that_never_answered_is_known_without_its_mark(compare, reason, verdict):
+    part = {"pass": False, "reason": reason, "assertion": {"type": "similar"}}
+    failed = promptfoo(entry("q", False, gradingResult={"componentResults": [part]}))
+    assert compare({"a.json": failed, "b.json": failed}).verdict == verdict
+
+
 def test_promptfoo_columns_are_matched_by_provider_or_picked_by_number(compare):
     good, bad = {"provider": "good"}, {"provider": "bad", "passed": False}
     files = {
