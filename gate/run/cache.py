@@ -49,7 +49,7 @@ class DiskCache:
         return None
 
     def put(self, key: str, value: bytes) -> None:
-        """Written before the event loop next waits, together with all that came at the same time."""
+        """Written before the event loop next waits, with all that came at the same time."""
         if self._given_up:
             return
         self._unwritten.append((key, int(time.time()), _checksum(key, value), value))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from gate.records.target import ModelSpec
 from gate.run.prices import price_of
 from gate.targets.endpoints import base_url_of, find_endpoint
 from gate.targets.throttle import Throttle
+from gate.targets.wire import split_reasoning
 
 if TYPE_CHECKING:
     from gate.targets.http import Http
@@ -38,7 +40,11 @@ class Models:
 
     async def complete(self, model: ModelSpec, request: Request) -> Answer | Fault:
         if model.provider == "local":
-            return await self._local.complete(model, request)
+            answer = await self._local.complete(model, request)
+            if isinstance(answer, Fault):
+                return answer
+            text, reasoning = split_reasoning(answer.text)
+            return replace(answer, text=text, reasoning=reasoning)
         remote = self._remote(model)
         turn = remote if isinstance(remote, Fault) else await remote.complete(request)
         if isinstance(turn, Fault):
@@ -61,7 +67,8 @@ class Models:
             input_tokens=turn.input_tokens,
             output_tokens=turn.output_tokens,
             cost=None if unmetered and price_of(model, 1, 1) else cost,
-            seconds=round(turn.seconds, 3),
+            # Unrounded: equal answers are taken for one call that both sides shared.
+            seconds=turn.seconds,
             served_by=turn.served_by,
         )
 
