@@ -30,11 +30,9 @@ class ObjectTooBig(Exception):
 def _start(
     folder: Path, arguments: tuple[str, ...], env: Mapping[str, str] | None = None
 ) -> subprocess.Popen[bytes]:
-    # Older versions of git ignore safe.directory on the command line unless it is exact.
-    command = ["git", *_SETTINGS, "-c", f"safe.directory={folder}", *arguments]
     try:
         return subprocess.Popen(
-            command,
+            ["git", *_SETTINGS, *arguments],
             cwd=folder,
             env={**os.environ, **_ENVIRONMENT, **(env or {})},
             stdin=subprocess.PIPE,

@@ -12,30 +12,28 @@ from gate.suite import limits, paths
 from gate.suite.documents import read_text
 from gate.suite.file_source import FileSource
 
-CODE_SUFFIXES = (".py", ".js", ".cjs", ".mjs")
 _RELATIVE_IMPORT = re.compile(r"""(?:require|import|from)[ (]{0,4}["'](\.\.?/[\w./-]{1,200})["']""")
 
 
-def edited_imports(
-    checks: Iterable[Check], directory: str, base: FileSource, candidate: FileSource
-) -> list[str]:
-    files = {paths.join(directory, (check.path or "").rpartition(":")[0]) for check in checks}
+def check_files(checks: Iterable[Check], directory: str) -> set[str]:
+    return {paths.join(directory, (check.path or "").rpartition(":")[0]) for check in checks}
+
+
+def with_imports(files: set[str], directory: str, source: FileSource) -> dict[str, str | None]:
+    """The code of these files, and of all that they import from the repository."""
     roots = {"", directory, *map(posixpath.dirname, files)}
-    seen, pending, edited = set(files), list(files), []
+    found: dict[str, str | None] = {}
+    pending = list(files)
     while pending:
-        path = pending.pop()
-        code = _code(base, path)
-        if path not in files and code != _code(candidate, path):
-            edited.append(path)
-        is_python = path.endswith(".py")
-        named = _imported(code or "", path, roots) if is_python else _required(code or "", path)
-        found = {each for each in named if each in base.files} - seen
-        seen |= found
-        pending += found
-    return sorted(edited)
+        if (path := pending.pop()) not in found:
+            code = found[path] = read_code(source, path)
+            is_python = path.endswith(".py")
+            named = _imported(code or "", path, roots) if is_python else _required(code or "", path)
+            pending += [each for each in named if each in source.files]
+    return found
 
 
-def _code(source: FileSource, path: str) -> str | None:
+def read_code(source: FileSource, path: str) -> str | None:
     try:
         return read_text(source.read(path, limits.PYTHON_BYTES), path)
     except InputError:

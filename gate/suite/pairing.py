@@ -186,19 +186,22 @@ def _at_its_own_url(base: Variant, candidate: Variant, looser: list[str], own: b
 
 
 def _check_code(base: Suite, candidate: Suite, looser: list[str]) -> FileSource:
-    """The base's modules, and those that only the change has, for the checks that it adds."""
+    """The base's files, under the change's version of those that only its own checks need."""
     old, new = base.variant.source, candidate.variant.source
     if not (checks := code_checks(base.cases, base.policy)):
         return new
-    from gate.suite.imported_code import CODE_SUFFIXES, edited_imports
+    from gate.suite.imported_code import check_files, read_code, with_imports
 
-    if edited := edited_imports(checks, base.variant.directory, old, new):
+    directory = base.variant.directory
+    files = check_files(checks, directory)
+    held = with_imports(files, directory, old)
+    edited = [path for path in sorted(held.keys() - files) if held[path] != read_code(new, path)]
+    if edited:
         looser.append(f"edits {_listed(edited, 'file')} that checks import")
-    wanted = {check.code for check in code_checks(candidate.cases, candidate.policy)}
-    if wanted <= {check.code for check in checks}:
-        return old
-    modules = [path for path in new.files if path.endswith(CODE_SUFFIXES) and path not in old.files]
-    return Overlay(old, {path: new.read(path) for path in modules if new.exists(path)})
+    own_files = check_files(code_checks(candidate.cases, candidate.policy), directory)
+    added = with_imports(own_files, directory, new)
+    extra = {path: (code or "").encode() for path, code in added.items() if path not in held}
+    return Overlay(old, extra) if extra else old
 
 
 def _confined(

@@ -19,42 +19,44 @@ _LITTER = re.compile(r"(^|/)(__pycache__/|\.DS_Store$|\.gate/|~\$[^/]*$)")
 
 
 class WorkingTree(FileSource):
-    """`outputs` are files that the gate itself writes, which are no part of any change."""
+    """`outputs` are files and folders that the gate itself writes: no part of any change."""
 
     name = "working tree"
 
     def __init__(self, root: Path, outputs: Iterable[Path] = ()) -> None:
         self.root = root.resolve()
-        self._outputs = {os.path.relpath(path.resolve(), self.root) for path in outputs}
+        self._outputs = tuple(f"{os.path.relpath(each.resolve(), self.root)}/" for each in outputs)
         self._git = Repository(self.root, self.root / ".git")
 
-    def _list(self, *options: str) -> list[str]:
-        return os.fsdecode(self._git.run("ls-files", "-z", *options)).split("\0")[:-1]
+    def _list(self, *options: str) -> list[str] | None:
+        """None in a folder that is not in git yet."""
+        try:
+            return os.fsdecode(self._git.run("ls-files", "-z", *options)).split("\0")[:-1]
+        except GitError:
+            if self._git.git_dir.exists():
+                raise
+            return None
 
     @cached_property
     def _index(self) -> dict[str, tuple[str, str]]:
-        return _entries(self._list("--stage"), id_column=1)
+        return _entries(self._list("--stage") or (), id_column=1)
 
     @cached_property
     def _touched(self) -> set[str]:
         listed = self._list("--modified", "--others", "--exclude-standard")
+        if listed is None:
+            listed = [path.relative_to(self.root).as_posix() for path in self.root.rglob("*")]
         return {
             path.rstrip("/")
             for path in listed
-            if path in self._index or not (path in self._outputs or _LITTER.search(path))
+            if path in self._index
+            or not (f"{path}/".startswith(self._outputs) or _LITTER.search(path))
         }
 
     @cached_property
     def files(self) -> dict[str, str]:
-        try:
-            modes = {path: mode for path, (mode, _) in self._index.items()}
-            touched = self._touched
-        except GitError:
-            if self._git.git_dir.exists():
-                raise
-            modes = {}
-            touched = {path.relative_to(self.root).as_posix() for path in self.root.rglob("*")}
-        for path in touched:
+        modes = {path: mode for path, (mode, _) in self._index.items()}
+        for path in self._touched:
             if (self.root / path).is_symlink():
                 modes[path] = LINK
             elif self.holds(path):

@@ -273,6 +273,12 @@ def test_editing_what_a_python_check_imports_edits_the_check(aligned):
     alignment = aligned(base, {"lib/words.py": "A = ''"})
     assert "`lib/words.py`" in messages(alignment)
     assert alignment.suites[0].check_code.read("lib/words.py") == b"A = 'days'"
+    added = with_case(0, checks=[{"python": "checks/c.py"}, {"python": "new.py"}]) | {
+        "new.py": "import app\ndef check(answer): return app.B",
+        "app.py": "B = 2",
+    }
+    alignment = aligned(base | {"app.py": "B = 1"}, added)
+    assert not alignment.findings and alignment.suites[0].check_code.read("app.py") == b"B = 2"
 
 
 def test_the_fingerprint_follows_what_was_evaluated(aligned):

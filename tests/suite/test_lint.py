@@ -46,7 +46,7 @@ def test_the_command_reports_every_suites_problems_at_once(repo):
 
 
 def test_the_command_passes_a_clean_project_even_outside_git(repo):
-    repo.write(FILES | config(dataset="*.jsonl"))
+    repo.write(FILES | config(dataset="*.jsonl", model=None, target={"command": "app"}))
     shutil.rmtree(repo.path / ".git")
     done = repo.gate("lint")
     assert (done.returncode, done.stdout) == (0, "No problems in 1 suite, 3 cases.\n")
