@@ -27,7 +27,7 @@ _WATCHED = ("unstable", "stale_baseline", "improved")
 @click.command()
 @click.argument("groups", nargs=-1, type=click.Choice([*GROUPS, "fixed"]))
 @click.option("--trials", default=1000, show_default=True)
-@click.option("--seed", default=2027, show_default=True)
+@click.option("--seed", default=2028, show_default=True)
 @click.option("--only", default="", help="Run the scenarios whose name holds this text.")
 @click.option("--findings", is_flag=True, help="Add how often some findings appeared.")
 def main(groups: tuple[str, ...], trials: int, seed: int, only: str, findings: bool) -> None:

@@ -13,8 +13,8 @@ from gate.verdict.tally import Floats, Tally
 
 CONFIDENCE = 0.95
 # In standard errors. More than the usual 1.96, since sampling stops when the estimate looks clear.
-INTERVAL_ERRORS = 2.3
-SMALL_DROP = 0.02
+_INTERVAL_ERRORS = 2.5
+_SMALL_DROP = 0.02
 # A case that has never disagreed may yet do so: it gets this variance, and this share of the
 # variance that the others in its scope have shown.
 _QUIET_VARIANCE, _QUIET_SHARE = 0.01, 0.5
@@ -52,7 +52,7 @@ class Estimate:
     def margin(self) -> float:
         # The second term is the rule of three: n clean answers leave a rate of 3 / n open.
         unseen = 3 / self.subject_samples if self.error else 0.0
-        return math.hypot(INTERVAL_ERRORS * self.error, unseen)
+        return math.hypot(_INTERVAL_ERRORS * self.error, unseen)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -73,7 +73,7 @@ class Estimate:
             return "regressed"
         if self.is_beyond(self.change):
             return "unconfirmed"
-        if self.change + self.margin < 0 and self.change <= -SMALL_DROP + EPSILON:
+        if self.change + self.margin < 0 and self.change <= -_SMALL_DROP + EPSILON:
             return "slipped"
         return "improved" if self.worst_change - self.margin > EPSILON else "held"
 

@@ -75,6 +75,10 @@ class Schedule:
             depth[ledger.total((ledger.position == SCREENING) & ~np.isnan(scores)) == 0] = np.inf
         return Tally(ledger, depth)
 
+    @property
+    def turns_taken(self) -> int:
+        return sum(self._turns.values())
+
     def cover_all(self, depth: int) -> None:
         """Note that every case is being asked for this many pairs, for whatever reason."""
         self._depths = {scope: max(depth, old) for scope, old in self._depths.items()}

@@ -110,9 +110,13 @@ class Trial:
         return Draw(self._terms.reference, history.case.id, phase, repeat), subject
 
     def _confirming(self) -> list[Draw]:
-        pairs = _affordable(
-            np.maximum(self._wanted_depth() - self._depth, 0), self._calls_left // 2
-        )
+        while True:
+            turns = self._schedule.turns_taken
+            lacking = np.maximum(self._wanted_depth() - self._depth, 0)
+            # A turn may need only pairs that are already there; its scope is still open then.
+            if lacking.any() or self._schedule.turns_taken == turns:
+                break
+        pairs = _affordable(lacking, self._calls_left // 2)
         depth = self._depth.tolist()
         return [
             draw
@@ -136,7 +140,8 @@ class Trial:
             # What a changed model hides may be a regression, in any case at all.
             wanted = np.maximum(wanted, tally.provisional)
             self._schedule.cover_all(1)
-        wanted = np.maximum(wanted * tally.live, self._floors.deepen())
+        self._schedule.cover_all(everywhere := self._floors.deepen())
+        wanted = np.maximum(wanted * tally.live, everywhere)
         if self._rounds == 1 and self._terms.primary:
             breached = undecided_breaches(histories, self._policy, self._terms)
             wanted[breached] = np.maximum(wanted[breached], FULL_RUNS[self._terms.mode])
