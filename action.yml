@@ -55,7 +55,7 @@ outputs:
   junit-report:
     description: The path of the JUnit XML report.
   suites:
-    description: With `list-suites`, a JSON list of the suites' names.
+    description: With `list-suites`, a JSON list of the suites that need model calls.
 
 runs:
   using: docker

@@ -3,29 +3,35 @@
 from collections.abc import Iterator
 
 from gate.records.case import Case
+from gate.records.finding import Finding
 from gate.records.result import Result, SuiteResult
 from gate.records.sample import Sample
 from gate.report.evidence import Evidence
+from gate.report.wording import DECIDING
+from gate.verdict.outcome import finding_key
 
 # Larger results do not pack into a check run, so they are not tried.
 _MOST_SAMPLES = 3_000
-_MOST_CASES = 3_000
-_MOST_CASE_IDS = 500
+_MOST_CASES = 2_000
+_MOST_CASE_IDS = 100
 
 
 def ever_shorter(result: Result) -> Iterator[Result]:
     if sum(len(suite.samples) for suite in result.suites) <= _MOST_SAMPLES:
         yield result
+    findings = tuple(map(_with_fewer_cases, result.findings))
     if sum(len(suite.cases) for suite in result.suites) <= _MOST_CASES:
         for shown in (20, 3, 0):
             suites = tuple(_with_exhibits(suite, shown) for suite in result.suites)
-            yield result.model_copy(update={"suites": suites})
-    findings = tuple(
-        finding.model_copy(update={"case_ids": finding.case_ids[:_MOST_CASE_IDS]})
-        for finding in result.findings
-        if finding.level not in ("remark", "advice")
-    )
+            yield result.model_copy(update={"suites": suites, "findings": findings})
+    findings = tuple(finding for finding in findings if finding.level in DECIDING)
     yield result.model_copy(update={"findings": findings, "suites": (), "expected_suites": ()})
+
+
+def _with_fewer_cases(finding: Finding) -> Finding:
+    """A finding that a sign-off knows by its cases keeps them all."""
+    shorter = finding.model_copy(update={"case_ids": finding.case_ids[:_MOST_CASE_IDS]})
+    return shorter if finding_key(shorter) == finding_key(finding) else finding
 
 
 def _with_exhibits(suite: SuiteResult, shown: int) -> SuiteResult:

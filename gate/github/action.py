@@ -6,9 +6,10 @@ from gate.errors import InputError
 from gate.github.api import Api
 from gate.github.client import Rest, connect
 from gate.github.commands import Command, read_command
-from gate.github.events import read_task
-from gate.github.job import Job, failed, finish, present
-from gate.github.judging import Judgement
+from gate.github.deliver import deliver
+from gate.github.events import read_tasks
+from gate.github.job import Job
+from gate.github.presenting import failed, present
 from gate.github.publisher import own_login
 from gate.github.remote import Remote
 from gate.github.runner import Runner
@@ -32,13 +33,13 @@ def _run(runner: Runner) -> int:
     try:
         command = _command(runner, api, authority) if runner.event_name == "issue_comment" else None
         remote = Remote(_checkout(runner), runner.server_url, runner.inputs.token)
-        job = Job(runner, api, remote, read_task(runner, api, remote), authority)
+        jobs = [Job(runner, api, remote, t, authority) for t in read_tasks(runner, api, remote)]
     except NothingToDo as reason:
         runner.log(f"Nothing to evaluate. {reason}")
         return 0
     except Exception as error:
-        return finish(*present(Judgement(failed(error, runner)), runner, None), runner)
-    return job.run(command)
+        return deliver(*present(failed(error, runner), runner, None), runner)
+    return max(job.run(command) for job in jobs)
 
 
 def _command(runner: Runner, api: Api, authority: Authority) -> Command | None:

@@ -49,6 +49,18 @@ class Api:
         found = self.rest.pages(f"{self._root}/issues/{number}/comments")
         return [Comment.model_validate(comment) for comment in found]
 
+    def was_edited(self, comment: Comment) -> bool:
+        """In doubt, it was."""
+        if comment.updated_at == comment.created_at:
+            return False
+        # GitHub also moves `updated_at` without an edit, and only GraphQL tells the two apart.
+        query = "query($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }"
+        try:
+            reply = self.rest.graphql(query, id=comment.node_id)
+        except GitHubError:
+            return True
+        return bool((reply.get("data") or {}).get("node") != {"lastEditedAt": None})
+
     def add_comment(self, number: int, body: str) -> None:
         def find() -> bool:
             return any(comment.body.strip() == body.strip() for comment in self.comments(number))

@@ -65,6 +65,10 @@ class Rest:
             if 'rel="next"' not in headers.get("link", ""):
                 return
 
+    def graphql(self, query: str, **variables: object) -> Any:
+        body = {"query": query, "variables": variables}
+        return self._persist(lambda: self._send("POST", self._requester.graphql_url, body=body)[1])
+
     def patch(self, path: str, body: Mapping[str, object]) -> Any:
         return self._persist(lambda: self._send("PATCH", path, body=body)[1])
 

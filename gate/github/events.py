@@ -20,9 +20,10 @@ _BRANCHES = "refs/heads/"
 _QUEUED_PULL = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
 
 
-def read_task(runner: Runner, api: Api, remote: Remote) -> Task:
-    reader = _READERS.get(runner.event_name, _branch)
-    return reader(runner, api, remote)
+def read_tasks(runner: Runner, api: Api, remote: Remote) -> list[Task]:
+    if runner.event_name == "workflow_run":
+        return _workflow_run(runner, api, remote)
+    return [_READERS.get(runner.event_name, _branch)(runner, api, remote)]
 
 
 def _pull_request(runner: Runner, api: Api, remote: Remote) -> Task:
@@ -49,19 +50,18 @@ def _issue_comment(runner: Runner, api: Api, remote: Remote) -> Task:
     return current_task(pull, api, remote)
 
 
-def _workflow_run(runner: Runner, api: Api, remote: Remote) -> Task:
+def _workflow_run(runner: Runner, api: Api, remote: Remote) -> list[Task]:
     run = _part(runner.event.workflow_run, runner)
     source = run.head_repository.full_name if run.head_repository else ""
     if run.event == "pull_request":
         # The event lists no pull request for a fork, and nothing that its run made is believed.
         pulls = api.open_pulls(source.partition("/")[0], run.head_branch or "")
-        for pull in sorted(pulls, key=lambda pull: -pull.number):
-            if pull.head.sha == run.head_sha:
-                return current_task(api.pull(pull.number), api, remote)
+        if tasks := [current_task(p, api, remote) for p in pulls if p.head.sha == run.head_sha]:
+            return tasks
         raise NothingToDo("No open pull request has that commit as its head any more.")
     if source.lower() != runner.repository.lower() or run.event == "pull_request_target":
         raise NothingToDo("The run was not for a branch of this repository.")
-    return _branch_task(run.head_sha, run.head_branch, _named_base(runner, remote))
+    return [_branch_task(run.head_sha, run.head_branch, _named_base(runner, remote))]
 
 
 def _merge_group(runner: Runner, api: Api, remote: Remote) -> Task:
@@ -150,7 +150,6 @@ _READERS = {
     "pull_request": _pull_request,
     "pull_request_target": _pull_request,
     "issue_comment": _issue_comment,
-    "workflow_run": _workflow_run,
     "merge_group": _merge_group,
     "push": _push,
 }

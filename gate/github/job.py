@@ -1,14 +1,16 @@
 """One task from start to end: open the check, get a result, report it everywhere."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 
-from gate.errors import GateError, InputError
+from gate.errors import GateError
 from gate.github.annotations import annotations
 from gate.github.api import Api
 from gate.github.commands import Command
 from gate.github.deliver import deliver
 from gate.github.judging import Judgement, change_of, judge, resettle
+from gate.github.presenting import failed, present
 from gate.github.publisher import Publisher
 from gate.github.remote import Remote
 from gate.github.rules import check_name, read_rules
@@ -17,13 +19,11 @@ from gate.github.sign_off import Authority, SignOffs, lapse
 from gate.github.task import Task
 from gate.records.finding import Acceptance
 from gate.records.result import Result
-from gate.report.markdown import render_markdown
-from gate.workflows.change import scope_change
+from gate.workflows.change import Change, scope_change
 from gate.workflows.results import undecided
 
 # Seconds to spend on GitHub after a signal: the runner kills the job within ten.
 _LAST_PATIENCE = 2.0
-_REPORT_BYTES = 63_000
 
 
 class Job:
@@ -44,7 +44,7 @@ class Job:
             result, markdown = present(judgement, self._runner, self._task)
             notes = annotations(result, self._task, self._remote)
             self._publisher.publish(result, markdown, judgement.scope, notes)
-            exit_code = finish(result, markdown, self._runner)
+            exit_code = deliver(result, markdown, self._runner)
             if command and command.verb == "accept":
                 self._answer(command, result)
             return exit_code
@@ -62,8 +62,7 @@ class Job:
             self._publisher.open()
             if task.obstacle:
                 return Judgement(undecided("unreadable_base", task.obstacle))
-            change = change_of(task, runner, self._remote)
-            change = replace(change, acceptances=self._acceptances())
+            change = self._change()
             judgement = judge(change, task, runner, self._publisher.ledger, allowed=self._allowed())
             # A sign-off may have come while the models were answering.
             self._publisher.read_comments()
@@ -71,13 +70,20 @@ class Job:
                 return replace(judgement, result=resettle(judgement.result, acceptances))
             return judgement
         except Exception as error:
-            return Judgement(failed(error, runner))
+            return failed(error, runner)
 
     def _list_suites(self) -> int:
-        change = change_of(self._task, self._runner, self._remote)
-        names = [pair.name for pair in scope_change(change).suites]
+        names: list[str] = []
+        # The job that merges the parts meets the same error, and can post it.
+        with suppress(GateError):
+            self._publisher.open()
+            names = [pair.name for pair in scope_change(self._change()).due]
         self._runner.set_outputs({"suites": json.dumps(names)})
         return 0
+
+    def _change(self) -> Change:
+        change = change_of(self._task, self._runner, self._remote)
+        return replace(change, acceptances=self._acceptances())
 
     def _commands(self) -> list[Command]:
         return self._publisher.thread.commands if self._publisher.thread else []
@@ -106,34 +112,3 @@ class Job:
         why = sign_offs and (sign_offs.objection(command) or lapse(command, result))
         if thread and why:
             thread.refuse(command, why)
-
-
-def failed(error: Exception, runner: Runner) -> Result:
-    """An error as a result, so that it reaches the check, the comment and the summary."""
-    if isinstance(error, InputError):
-        runner.annotate("error", str(error), file=error.file, line=error.line)
-        return undecided("lint", str(error)).model_copy(update={"exit_code": error.exit_code})
-    if isinstance(error, GateError):
-        return undecided("crash", str(error))
-    if runner.environ.get("GATE_DEBUG"):
-        raise error
-    return undecided("crash", f"The gate crashed ({type(error).__name__}: {error}).")
-
-
-def present(judgement: Judgement, runner: Runner, task: Task | None) -> tuple[Result, str]:
-    result = judgement.result
-    if task:
-        result = result.model_copy(update={"base": task.base, "head": task.head})
-    result = runner.masker.mask_record(result)
-    if task is None or task.kind == "branch":
-        # There is no open pull request to post a sign-off on.
-        shown = result.model_copy(update={"can_sign_off": False})
-    else:
-        shown = result
-    report = render_markdown(shown, limit=_REPORT_BYTES, sign_off_line=True, run_url=runner.run_url)
-    return result, f"{report}\n{judgement.note}\n" if judgement.note else report
-
-
-def finish(result: Result, markdown: str, runner: Runner) -> int:
-    complete = deliver(result, markdown, runner)
-    return result.exit_code or (0 if complete else GateError.exit_code)

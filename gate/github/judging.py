@@ -55,13 +55,13 @@ def judge(
             return Judgement(settled, scope.fingerprint, note)
     if not allowed and lineups_of(replace(change, part=()), scope):
         return _waiting(task, scope)
-    if runner.inputs.merge:
+    if runner.inputs.merge and scope.due:
         result = _merged(runner, change, scope)
     else:
         # Whatever a fork's files bring about stays out of every cache.
         cache_dir = None if task.needs_request or not task.trusted else runner.cache_dir
         options = RunOptions(cache_dir=cache_dir, concurrency=runner.inputs.concurrency)
-        result = compare(change, options, runner.environ)
+        result = compare(change, options, runner.environ, scope=scope)
     if earlier:
         result = _with_earlier_failures(result, earlier, change.acceptances)
     return Judgement(result, scope.fingerprint if result.fingerprint else "")
@@ -144,6 +144,12 @@ def _merged(runner: Runner, change: Change, scope: Scope) -> Result:
     for part in parts:
         if part.exit_code == InputError.exit_code:
             return part
-    if any(part.head != change.head or part.base != change.base for part in parts):
+    sides = (change.head, change.base)
+    if any(p.fingerprint != scope.fingerprint and (p.head, p.base) != sides for p in parts):
         return undecided("missing_part", "A part is of another commit. Run all jobs again.")
+    due = {pair.name for pair in scope.due}
+    idle = tuple(pair.name for pair in scope.suites if pair.name not in due)
+    if parts and idle:
+        # These need no call, so the matrix needs no job for them.
+        parts.append(compare(replace(change, part=idle), RunOptions(), runner.environ, scope=scope))
     return resettle(merge_results(parts), change.acceptances)

@@ -49,6 +49,7 @@ class Pull(Payload):
 
 class Comment(Payload):
     id: int
+    node_id: str = ""
     body: str = ""
     user: User | None = None
     created_at: str = ""

@@ -74,8 +74,9 @@ class Runner:
         owner = self.workspace.stat()
         if os.geteuid() or not owner.st_uid:
             return
-        made = (self.workspace / ".git", self.workspace / self.inputs.report_dir, self.cache_dir)
-        for top in (folder for folder in made if folder and folder.resolve() == folder):
+        inside = [(self.workspace / name).resolve() for name in (".git", self.inputs.report_dir)]
+        made = [folder for folder in inside if folder.is_relative_to(self.workspace)]
+        for top in filter(None, (*made, self.cache_dir)):
             for folder, _, files in os.walk(top):
                 for path in (Path(folder), *(Path(folder, name) for name in files)):
                     with suppress(OSError):

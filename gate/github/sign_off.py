@@ -15,6 +15,7 @@ _PLACEHOLDER = "<reason and fix date>"
 class Authority:
     def __init__(self, api: Api) -> None:
         self.can_write = cache(api.can_write)
+        self._was_edited = cache(api.was_edited)
 
     def objection(self, command: Command) -> str | None:
         """What can be told from the comment alone."""
@@ -24,13 +25,13 @@ class Authority:
                 "The commands are `/gate accept <fingerprint> <reason and fix date>` and "
                 "`/gate evaluate <commit>`."
             )
-        # Anyone with write access can edit another's comment, and it keeps its author.
-        if comment.updated_at != comment.created_at:
-            return "An edited comment does not count. Post the line as a new comment."
         if command.verb == "accept" and not command.reason.replace(_PLACEHOLDER, "").strip():
             return "A sign-off needs a reason. Post the line again with yours at its end."
         if not self.can_write(comment.author):
             return "Only someone with write access to this repository can give that command."
+        # Anyone with write access can edit another's comment, and it keeps its author.
+        if self._was_edited(comment):
+            return "An edited comment does not count. Post the line as a new comment."
         return None
 
     def request_objection(self, command: Command, pull: Pull) -> str | None:

@@ -54,7 +54,7 @@ class Thread:
         marker = f"{self._opening} reply {command.comment.id} -->"
         if not any(comment.body.startswith(marker) for comment in self._own()):
             # A login from GitHub is safe to mention.
-            said = f"@{command.comment.author}, that command did not turn the check. {why}"
+            said = f"@{command.comment.author}, your command was not carried out. {why}"
             self._api.add_comment(
                 self._number, f"{marker}\n**{markdown_text(self._gate_name)}:** {said}"
             )

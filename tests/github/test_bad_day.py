@@ -1,5 +1,6 @@
 """GitHub, the runner or the gate itself fails: nothing is posted twice or left pending."""
 
+import shutil
 import signal
 import threading
 import time
@@ -119,6 +120,13 @@ def test_bad_config_closes_the_check_and_names_the_line(hub):
     assert (job.exit_code, conclusion(hub, number)) == (2, "failure")
     assert "file=gate.yml,line=3::" in job.log
     assert "promt" in report(hub, number)
+
+
+def test_a_missing_checkout_is_named(hub):
+    job = hub.pull_request(propose(hub, {"prompt.md": HARMLESS}))
+    shutil.rmtree(job.workspace / ".git")
+    assert job.run().exit_code == 2
+    assert "actions/checkout" in job.summary
 
 
 @pytest.mark.parametrize("bad", [{"mode": "fast"}, {"concurrency": "0"}, {"all": "yes"}])

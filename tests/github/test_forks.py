@@ -90,6 +90,14 @@ def test_pull_request_target_waits_as_well(hub, server):
     assert (conclusion(hub, number), server.calls) == ("failure", [])
 
 
+def test_each_pull_request_of_a_branch_gets_its_check(hub):
+    hub.push("develop")
+    number = propose(hub, {"README.md": "Hello"}, **FORK)
+    hub.open_pull("topic-1", "develop", **FORK)
+    hub.workflow_run(number).run()
+    assert [check["name"] for check in hub.checks] == [CHECK, "Prompt gate (into develop)"]
+
+
 def test_a_run_for_a_commit_that_was_pushed_over_does_nothing(hub):
     number = propose(hub, {"README.md": "Hello"}, **FORK)
     late = hub.workflow_run(number)

@@ -59,6 +59,17 @@ def test_the_parts_are_merged_and_can_be_signed_off(hub, server):
     assert server.calls == []
 
 
+@pytest.mark.parametrize(("changed", "listed"), [("sales.md", ["sales"]), ("README.md", [])])
+def test_an_unchanged_suite_needs_no_job(hub, changed, listed):
+    number = propose(hub, {changed: HARMLESS})
+    assert (
+        json.loads(hub.pull_request(number, list_suites="true").run().outputs["suites"]) == listed
+    )
+    job = merge(hub, number, parts_of(hub, number, *listed))
+    assert (job.exit_code, conclusion(hub, number)) == (0, "success")
+    assert len(job.result["suites"]) == 2
+
+
 @pytest.mark.parametrize("present", [(), ("support",)])
 def test_a_missing_part_is_inconclusive(hub, present):
     number = propose(hub, {"prompt.md": HARMLESS, "sales.md": BROKEN})

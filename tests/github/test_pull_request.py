@@ -14,6 +14,7 @@ from tests.support.github_project import (
     KEY,
     conclusion,
     config,
+    line_to_paste,
     propose,
     report,
     route,
@@ -155,6 +156,8 @@ def test_enterprise_server(tmp_path, server):
         assert hub.pull_request(number).run().exit_code == 1
         assert conclusion(hub, number) == "failure"
         assert f"{hub.site}/octo/demo/actions/runs/" in report(hub, number)
+        hub.post(number, "maintainer", line_to_paste(hub, number))["updated_at"] = hub.now()
+        assert hub.pull_request(number).run().exit_code == 0
 
 
 def test_two_gates_in_one_repository_keep_apart(hub, server):
@@ -177,6 +180,7 @@ def test_two_thousand_failing_cases_fit_and_can_be_signed_off(hub, server):
     server.calls.clear()
     assert say(hub, number).exit_code == 0
     assert server.calls == []
+    assert "signed off" in report(hub, number)
 
 
 def test_keys_and_the_token_are_masked_everywhere(hub, server):

@@ -1,7 +1,10 @@
 """`/gate accept`"""
 
+import re
+
 import pytest
 
+from gate.github import abridging
 from gate.github.commands import read_command
 from gate.github.payloads import Comment, User
 from tests.support.github_project import (
@@ -36,6 +39,16 @@ def test_the_line_turns_the_check_with_no_call_and_is_recorded(hub, server, fail
     assert "`maintainer`" in report(hub, failed)
     assert "Intended; cases follow by Friday" in report(hub, failed)
     assert replies(hub, failed) == []
+
+
+def test_a_result_too_large_to_keep_whole_still_shows_its_cases(hub, monkeypatch):
+    monkeypatch.setattr(abridging, "_MOST_SAMPLES", 0)
+    number = propose(hub, {"prompt.md": BROKEN})
+    whole = hub.pull_request(number).run().result["suites"][0]
+    cases = re.search(r"Cases that broke.*?</details>", report(hub, number), re.S)[0]
+    kept = say(hub, number).result["suites"][0]
+    assert len(kept["samples"]) < len(whole["samples"])
+    assert cases in report(hub, number)
 
 
 def test_it_survives_unrelated_pushes_and_lapses_with_the_prompt(hub, server, failed):
@@ -86,10 +99,15 @@ def test_each_refusal_is_explained_once_and_costs_no_call(hub, server, failed):
 
 def test_an_edited_comment_does_not_count(hub, failed):
     comment = hub.post(failed, "maintainer", "Looks odd")
-    comment.update(body=line_to_paste(hub, failed), updated_at=hub.now())
+    hub.update_comment({"body": line_to_paste(hub, failed)}, comment["id"])
     hub.issue_comment(comment, "edited").run()
     assert "edited" in replies(hub, failed)[0]
     assert hub.pull_request(failed).run().exit_code == 1
+
+
+def test_a_comment_that_github_only_touched_still_counts(hub, failed):
+    hub.post(failed, "maintainer", line_to_paste(hub, failed))["updated_at"] = hub.now()
+    assert hub.pull_request(failed).run().exit_code == 0
 
 
 def test_deleting_it_turns_the_check_back(hub, server, failed):

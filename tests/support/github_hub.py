@@ -20,6 +20,7 @@ NO_COMMIT = "0" * 40
 class Hub(GitHubServer):
     def __init__(self, folder, prefix=""):
         super().__init__(Repo(folder / "origin"), prefix)
+        self.origin.git("config", "maintenance.auto", "false")
         self.folder = folder
         # The workflow's secrets, which a fork's and Dependabot's own runs do not get.
         self.secrets = {}

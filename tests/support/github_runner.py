@@ -28,7 +28,7 @@ class Job:
         self.workflow = folder / "workflow"
         self.checkout = Repo(self.workspace)
         self.checkout.git("remote", "add", "origin", origin.path.as_uri())
-        self.checkout.git("fetch", "-q", "--no-tags", "--depth=1", "origin", commit)
+        self.checkout.git("fetch", "-q", "--no-auto-gc", "--depth=1", "origin", commit)
         self.checkout.git("checkout", "-q", "--detach", "FETCH_HEAD")
         for made in (self.temp, self.commands, self.workflow):
             made.mkdir()

@@ -135,6 +135,8 @@ class GitHubServer(ThreadingHTTPServer):
         comment_id, now = next(self._ids), self.now()
         comment = {
             "id": comment_id,
+            "node_id": f"IC_{comment_id}",
+            "edited_at": None,
             "issue": number,
             "body": body,
             "user": {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"},
@@ -151,6 +153,9 @@ class GitHubServer(ThreadingHTTPServer):
         self.requests.append((method, path))
         if token not in self.tokens:
             raise Refusal(401, "Bad credentials")
+        if url.path == self.prefix.removesuffix("/v3") + "/graphql":
+            comment = _one(self.comments, "id", body["variables"]["id"].removeprefix("IC_"))
+            return {"data": {"node": {"lastEditedAt": comment["edited_at"]}}}, {}
         if not url.path.startswith(self.prefix):
             raise Refusal(404, "Not Found")
         for fault in self.faults:
@@ -220,7 +225,8 @@ class GitHubServer(ThreadingHTTPServer):
     def update_comment(self, body, comment_id):
         self.hold_to_limit(body["body"])
         comment = _one(self.comments, "id", comment_id)
-        comment.update(body=body["body"], updated_at=self.now())
+        now = self.now()
+        comment.update(body=body["body"], updated_at=now, edited_at=now)
         return comment
 
     def list_checks(self, query, commit):

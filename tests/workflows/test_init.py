@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from gate.cli.main import gate
 from gate.workflows import init_github
 from tests.support.github_hub import Hub
-from tests.support.github_project import CHECK, KEY, RELEASE_CHECK, config, conclusion, propose
+from tests.support.github_project import CHECK, KEY, RELEASE_CHECK, conclusion, config, propose
 
 PROMPT = "You are the support assistant of {{ shop }}. Be kind.\n"
 WORKFLOW = ".github/workflows/prompt-gate.yml"
