@@ -1,6 +1,6 @@
 """False alarms and catches of the monitor's drift rules, on simulated scores.
 
-Usage: python benchmarks/drift.py [--months 1000] [--seed 2027]
+Usage: python benchmarks/drift.py [--months 500] [--seed 2027]
 Exits 1 if a steady suite alerts in 5% of months or more, or a 20-point drop is caught too rarely.
 """
 
@@ -151,7 +151,7 @@ def absorbed(random: Random, trials: int) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--months", type=int, default=1000)
+    parser.add_argument("--months", type=int, default=500)
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     random, months, met = np.random.default_rng(options.seed), options.months, True
@@ -164,7 +164,7 @@ def main() -> int:
 
     print("\n| 20-point drop from | Caught within 30 scores |\n|---|--:|")
     for name, shape in NARROW.items():
-        rate = caught(shape, lowered(shape, 0.2), random, months)
+        rate = caught(shape, lowered(shape, 0.2), random, 4 * months)
         met &= rate >= 0.95
         print(f"| {name} | {rate:.1%} |", flush=True)
 

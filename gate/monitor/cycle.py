@@ -176,5 +176,5 @@ def _unwatched(workspace: Workspace, store: Store, suites: Sequence[Watched]) ->
         if patience and workspace.now - since > patience * DAY:
             yield (
                 f"The logs have had nothing new for {watched.name} since {show_time(since)}. "
-                "If that is expected, set its `silence_days` higher, or to null."
+                "If that is expected, set its `silence_days` higher, or to 0."
             )

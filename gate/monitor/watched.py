@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from gate.digest import digest
 from gate.errors import InputError
-from gate.records.answer import Request
+from gate.records.answer import Answer, Request
 from gate.records.case import Case
 from gate.records.check import Check, Criterion
 from gate.records.monitor import Watch
@@ -35,7 +35,9 @@ class Watched:
     @property
     def can_be_scored(self) -> bool:
         checks = (*self.checks, *self.suite.policy.red_lines)
-        return bool(self.criteria) or any(strength(check) != "presence" for check in checks)
+        bare = Execution(suite=self.name, messages=(), answer=Answer(text=""))
+        counted = (strength(check) != "presence" and _applies(check, bare) for check in checks)
+        return bool(self.criteria) or any(counted)
 
     @cached_property
     def yardstick(self) -> str:
@@ -62,7 +64,7 @@ class Watched:
             context=execution.context,
             vars=execution.vars,
             expected=execution.expected,
-            checks=self.checks,
+            checks=tuple(check for check in self.checks if _applies(check, execution)),
             criteria=self.criteria,
         )
 
@@ -74,6 +76,14 @@ class Watched:
             return self.suite.variant.request(case)
         except InputError:
             return None
+
+
+def _applies(check: Check, execution: Execution) -> bool:
+    """A log line need not give a latency, a cost or a reference."""
+    if check.kind == "similar" and check.value is None:
+        return execution.expected is not None
+    known = {"latency": execution.answer.seconds > 0, "cost": execution.answer.cost is not None}
+    return known.get(check.kind, True)
 
 
 def watch_suites(project: Project) -> dict[str, Watched]:

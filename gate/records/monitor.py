@@ -45,8 +45,8 @@ class Watch(Record):
 
     sample_rate: Share = 0.05
     daily_judgements: int = Field(default=20, ge=0)
-    silence_days: float | None = Field(
-        default=3, gt=0, description="A run fails once a suite's logs were silent for this long."
+    silence_days: float = Field(
+        default=3, ge=0, description="A run fails once the logs were silent this long. 0: never."
     )
     criteria: JsonValue = Field(
         default=None, description="As in a case. Unset: the suite's, or else the standard five."

@@ -103,6 +103,14 @@ def test_a_suite_with_nothing_to_score_by_is_an_error(production):
     assert "scored 1, with 0 judge calls" in production.monitor()
 
 
+def test_a_check_on_cost_holds_where_the_log_gives_one(production):
+    production.configure(checks=[{"max_cost": 0.01}])
+    for cost in (0.5, "n/a", 0.001):
+        production.log([90], cost=cost)
+    production.monitor()
+    assert sorted(judged_numbers(production)) == [2, 3]
+
+
 def test_five_percent_are_sampled_and_twenty_judged_a_day_from_all_hours(production):
     production.suite["red_lines"] = [{"not_contains": "x"}]
     production.repo.write({"gate.yml": {"suites": {"support": production.suite}}})

@@ -50,7 +50,7 @@ def test_the_replay_yields_a_baseline_one_alert_a_tested_patch_and_the_dashboard
 def test_names_stay_text_and_old_scores_are_not_shown_as_fresh(production, page):
     markup = '"><img src=x onerror=alert(1)></title></svg>'
     dashboard = (production.repo.path / ".gate" / "dashboard.html").as_uri()
-    production.configure(criteria=[{"name": markup, "rubric": "It is kind."}], silence_days=None)
+    production.configure(criteria=[{"name": markup, "rubric": "It is kind."}], silence_days=0)
     production.monitor(expect=3)
     page.goto(dashboard)
     assert page.inner_text("h1") == "Collecting scores"

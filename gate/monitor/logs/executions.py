@@ -16,6 +16,7 @@ from gate.records.monitor_history import Execution
 Skipped = str
 TOO_DEEP = ValueError("This JSON is nested too deeply.")
 
+_UNKNOWN = ("none", "null", "", "-", "na", "n/a")
 _SPELLINGS = {
     "input": ("input", "messages", "question", "query", "userinput", "prompt"),
     "output": ("output", "answer", "response", "completion"),
@@ -122,7 +123,7 @@ def _text(value: object) -> str | None:
 
 
 def _number(fields: dict[str, Any], name: str) -> float | None:
-    if fields.get(name) in (None, ""):
+    if str(fields.get(name)).strip().lower() in _UNKNOWN:
         return None
     try:
         number = float(fields[name])

@@ -51,14 +51,19 @@ def choose(connection: Connection, suite: str, cap: int, now: float) -> None:
     days = connection.execute(select(_row.day, func.count()).where(waiting).group_by(_row.day))
     for day, candidates in days.all():
         past_stages = _row.stage.in_(("chosen", "scored", "tracked", "unscorable"))
-        taken = _count(connection, _row.suite == suite, past_stages, _row.day == day)
+        so_far_chosen = select(func.count(), func.max(_row.time)).where(
+            _row.suite == suite, past_stages, _row.day == day
+        )
+        taken, latest = connection.execute(so_far_chosen).one()
         allowed = cap
         if day == day_of(now):
             # Keep judgements back for the rest of the day, in proportion to its traffic.
             so_far = taken + candidates
-            allowed = min(cap, cap * so_far // (so_far + _still_to_come(connection, suite, now)))
+            allowed = round(cap * so_far / (so_far + _still_to_come(connection, suite, now)))
         if allowed > taken:
-            drawn = select(_row.id).where(waiting, _row.day == day).order_by(_row.key)
+            # Hours that had their draw come last, or the morning would be in every one.
+            had_a_draw = _row.time <= (latest or 0)
+            drawn = select(_row.id).where(waiting, _row.day == day).order_by(had_a_draw, _row.key)
             lucky = _row.id.in_(drawn.limit(allowed - taken))
             connection.execute(executions.update().where(lucky).values(stage="chosen"))
     passed_over = and_(waiting, _row.day < day_of(now) - _DAYS_OF_PATTERN)

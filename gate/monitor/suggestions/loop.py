@@ -119,11 +119,8 @@ class SuggestionLoop:
         if not (claimed := self._claim_test(alert, digest(prompt.files))):
             return
         suggestion, patch = claimed
-        bad = [
-            j
-            for j in recent
-            if j.name not in patch.shown and j.score.value < alert.reading.baseline
-        ]
+        too_low = alert.reading.baseline - self._watched.watch.drift.warning / 2
+        bad = [j for j in recent if j.name not in patch.shown and j.score.value < too_low]
         has_run = False
         try:
             result = run_bake_off(self._workspace, self._watched, patch, bad[:_WORST_TESTED])
