@@ -26,6 +26,8 @@ def _verify(text: str) -> None:
     from jsonschema.validators import validator_for
 
     schema = json.loads(text)
+    if not isinstance(schema.get("$schema", ""), str):
+        raise ValueError('The schema\'s "$schema" is not text. Remove it.')
     for reference in _references(schema):
         if not reference.startswith("#"):
             raise ValueError(

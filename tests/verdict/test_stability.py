@@ -7,7 +7,9 @@ from tests.support.trials import decide, scored, suite
 
 
 def test_full_runs_that_differ_are_unstable():
-    decided = decide(suite(a=40), lambda d: d.repeat == 0 or int(d.case_id[1:]) >= 12, reference=None)
+    decided = decide(
+        suite(a=40), lambda d: d.repeat == 0 or int(d.case_id[1:]) >= 12, reference=None
+    )
     assert decided.one("unstable").message == (
         "The candidate is unstable: its full runs differ by 30 points, from 70% to 100%."
     )

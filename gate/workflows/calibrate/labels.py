@@ -17,7 +17,7 @@ from gate.suite.check_syntax import needs_judge, parse_criteria
 from gate.suite.problems import nearest, quoted
 from gate.suite.project import Suite
 from gate.suite.tables import Row, read_rows
-from gate.suite.values import as_text
+from gate.suite.values import as_text, name_key
 from gate.workflows.calibrate.cells import unguard
 from gate.workflows.calibrate.sheet import COLUMN_WIDTHS
 from gate.workflows.local_files import read_local
@@ -124,6 +124,9 @@ class _Reader:
     def _case(self, row: Row, suite: Suite) -> Case:
         """The suite's case as it is today, less what needs no judge."""
         name, cases = _text(row, "case"), self._cases[suite.name]
+        if name not in cases and row.fields.keys() & {"case", "case_id"}:
+            alike = [known for known in cases if name_key(known) == name_key(name)]
+            name = alike[0] if len(alike) == 1 else name
         if name not in cases:
             if _text(row, "input") and not row.fields.keys() & {"case", "case_id"}:
                 return _own_case(row)

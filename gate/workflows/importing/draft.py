@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -107,7 +108,8 @@ class Draft(FileSource):
 
 
 def slug(text: str, fallback: str, longest: int = 40) -> str:
-    words = "-".join(re.findall(r"[^\W_]+(?:(?<=\d)\.\d+)?", text[:400].lower()))
+    text = unicodedata.normalize("NFC", text[:400]).lower()
+    words = "-".join(re.findall(r"[^\W_]+(?:(?<=\d)\.\d+)?", text))
     return (words if len(words) <= longest else words[: longest + 1].rpartition("-")[0]) or fallback
 
 

@@ -9,9 +9,8 @@ from gate.suite.case_fields import read_message
 from gate.suite.check_values import read_structure
 from gate.workflows.importing.cases import CheckList, case_fields, finish_cases
 from gate.workflows.importing.draft import Draft, as_yaml, slug
-from gate.workflows.importing.origin import NotCarried
+from gate.workflows.importing.origin import NotCarried, as_list, as_mapping
 from gate.workflows.importing.promptfoo_providers import COMPATIBLE, UNNAMED_MODEL
-from gate.workflows.importing.promptfoo_tests import as_list, as_mapping
 
 _USED = (
     *("name", "description", "model", "modelParameters", "responseFormat", "jsonSchema"),
@@ -78,6 +77,8 @@ def _prompt(
         messages = [read_message(turn) for turn in as_list(config["messages"])]
     except ValueError as error:
         raise NotCarried(str(error)) from error
+    if not messages:
+        raise NotCarried("it has no messages")
     known = {key for row in rows for key in row}
     names: dict[str, str] = {}
 

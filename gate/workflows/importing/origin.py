@@ -21,6 +21,16 @@ class NotCarried(Exception):
     """Says why something has no equal here. It is listed, and the import goes on."""
 
 
+def as_mapping(value: Any, name: str) -> dict[str, Any]:
+    if value and not isinstance(value, dict):
+        raise NotCarried(f"its `{name}` is not a mapping")
+    return value or {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
 def repository_root(folder: Path) -> Path | None:
     existing = next(place for place in (folder, *folder.parents) if place.is_dir())
     with suppress(GateError):

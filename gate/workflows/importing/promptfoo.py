@@ -9,7 +9,7 @@ from gate.suite import limits
 from gate.workflows.importing.cases import CheckList, case_fields, finish_cases
 from gate.workflows.importing.draft import Draft, slug
 from gate.workflows.importing.nunjucks import Renderer, values_for
-from gate.workflows.importing.origin import NotCarried, Origin
+from gate.workflows.importing.origin import NotCarried, Origin, as_list
 from gate.workflows.importing.promptfoo_assertions import AssertionConverter
 from gate.workflows.importing.promptfoo_prompts import ImportedPrompt, PromptReader
 from gate.workflows.importing.promptfoo_providers import (
@@ -18,7 +18,7 @@ from gate.workflows.importing.promptfoo_providers import (
     convert_provider,
     provider_entries,
 )
-from gate.workflows.importing.promptfoo_tests import Test, TestReader, as_list
+from gate.workflows.importing.promptfoo_tests import Test, TestReader
 
 _USED = (
     *("description", "prompts", "providers", "targets", "tests", "defaultTest", "scenarios"),
@@ -44,9 +44,9 @@ def import_promptfoo(config: dict[str, Any], origin: Origin, draft: Draft) -> No
         for entry in entries:
             if not _selects(entry.get("prompts"), prompt.label):
                 continue
-            provider = convert_provider(entry, prompt.config, origin, draft, answers=True)
-            names = [prompt.name] + [provider.name] * (len(entries) > 1)
             with draft.carrying("prompt", prompt.name):
+                provider = convert_provider(entry, prompt.config, origin, draft, answers=True)
+                names = [prompt.name] + [provider.name] * (len(entries) > 1)
                 if len(draft.suites) >= _MOST_SUITES:
                     raise NotCarried(f"an import writes at most {_MOST_SUITES} suites")
                 draft.add_suite("--".join(names), builder.build(prompt, provider, entry))
@@ -132,7 +132,11 @@ class _SuiteBuilder:
         loaded, options = prompt.loaded, test.mapping("options")
         frame = {f"test_{end}": options[end] for end in ("prefix", "suffix") if end in options}
         text = "\n".join(passage.text for passage in loaded.passages)
-        fields = case_fields(values_for(text, loaded.names, test.variables | frame), loaded.names)
+        values = values_for(text, loaded.names, test.variables | frame)
+        for name in sorted(values.keys() - {*test.variables, "test_prefix", "test_suffix"}):
+            if values[name] == "":
+                self._draft.differs(f"The variable {name} is empty where a test does not set it.")
+        fields = case_fields(values, loaded.names)
         kept = {**fields, **fields.get("vars", {})}
         altered = {name: v for name, v in test.variables.items() if kept.get(name, ...) != v}
         checks, lost = self._converter.convert(test, provider, self._checks, altered)

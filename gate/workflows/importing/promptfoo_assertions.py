@@ -10,10 +10,17 @@ from gate.suite.check_values import as_number, read_structure
 from gate.workflows.importing.cases import CheckList
 from gate.workflows.importing.draft import Draft
 from gate.workflows.importing.nunjucks import Renderer, as_js_text
-from gate.workflows.importing.origin import NotCarried, Origin, is_reference, is_script
+from gate.workflows.importing.origin import (
+    NotCarried,
+    Origin,
+    as_list,
+    as_mapping,
+    is_reference,
+    is_script,
+)
 from gate.workflows.importing.promptfoo_code import BUILT_IN, CodeWriter, plain_javascript
 from gate.workflows.importing.promptfoo_providers import ImportedProvider
-from gate.workflows.importing.promptfoo_tests import Test, as_list, as_mapping
+from gate.workflows.importing.promptfoo_tests import Test
 
 _KNOWN_KEYS = {"type", "value", "threshold", "weight", "metric", "provider", "config", "transform"}
 _GRADED = ("llm-rubric", "g-eval", "factuality", "model-graded-factuality", "model-graded-closedqa")

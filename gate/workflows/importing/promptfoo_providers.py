@@ -9,7 +9,7 @@ from gate.errors import InputError
 from gate.suite.secret_patterns import find_secret
 from gate.suite.tools import read_tools
 from gate.workflows.importing.draft import Draft, slug
-from gate.workflows.importing.origin import NotCarried, Origin, is_reference, is_script
+from gate.workflows.importing.origin import NotCarried, Origin, as_mapping, is_reference, is_script
 
 # No provider knows it, so a suite is inconclusive until the user names a model.
 UNNAMED_MODEL = {"provider": "openai", "name": "REPLACE_ME"}
@@ -84,7 +84,8 @@ def convert_provider(
     entry: dict[str, Any], more: dict[str, Any], origin: Origin, draft: Draft, *, answers: bool
 ) -> ImportedProvider:
     """`more` is the prompt's own config. What cannot be carried is listed."""
-    shown, config = shown_name(entry), {**(entry.get("config") or {}), **more}
+    shown = shown_name(entry)
+    config = as_mapping(entry.get("config"), "config") | as_mapping(more, "config")
     name = slug(str(entry.get("label") or shown.rpartition(":")[2]), "model")
     tools: list[dict[str, Any]] = []
     for key in ("tools", "functions"):

@@ -57,7 +57,11 @@ def _rows(path: Path, name: str, sheet: str | None) -> list[tuple[int, list[str]
     first_lines = [line for line in text.split("\n", _ROWS_SEARCHED)[:-1] if line.strip()] or [text]
     header = next((line for line in first_lines if "__expected" in line.lower()), first_lines[0])
     csv.field_size_limit(limits.FILE_BYTES)
-    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t|", key=header.count), strict=True)
+    separator = max(",;\t|", key=header.count)
+    spaced = f"{separator} " in header
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True
+    )
     try:
         return [(reader.line_num, cells) for cells in reader]
     except csv.Error:
@@ -75,11 +79,12 @@ def _test(cells: Sequence[tuple[str, str]]) -> dict[str, Any]:
     thresholds = {}
     for header, cell in cells:
         kind, _, rest = header.removeprefix("__").partition(":")
+        kind = kind.lower()
         if not header.startswith("__"):
             test["vars"][header] = cell
         elif not cell.strip():
             continue
-        elif kind.lower().startswith("expected"):
+        elif kind.startswith("expected"):
             assertions[header + "+" * sum(name.rstrip("+") == header for name in assertions)] = (
                 _assertion(cell.strip())
             )
@@ -91,7 +96,7 @@ def _test(cells: Sequence[tuple[str, str]]) -> dict[str, Any]:
         elif kind == "config" and rest.endswith(":threshold"):
             thresholds[rest.removesuffix(":threshold")] = cell
         else:
-            test[header.removeprefix("__")] = cell
+            test["description" if kind == "description" else header.removeprefix("__")] = cell
     for header, assertion in assertions.items():
         # The bare name sets the threshold of every column.
         if threshold := thresholds.get(header, thresholds.get("__expected")):

@@ -12,7 +12,15 @@ from gate.suite import limits
 from gate.workflows.importing import promptfoo_sheets
 from gate.workflows.importing.draft import Draft
 from gate.workflows.importing.nunjucks import Renderer, reads_environment
-from gate.workflows.importing.origin import FILE, NotCarried, Origin, is_reference, is_script
+from gate.workflows.importing.origin import (
+    FILE,
+    NotCarried,
+    Origin,
+    as_list,
+    as_mapping,
+    is_reference,
+    is_script,
+)
 
 _MERGED = ("vars", "options", "metadata")
 _USED = ("description", "assert", "threshold", "prompts", "providers", *_MERGED)
@@ -32,16 +40,6 @@ class Test:
 
     def mapping(self, key: str) -> dict[str, Any]:
         return as_mapping(self.fields.get(key), key)
-
-
-def as_mapping(value: Any, name: str) -> dict[str, Any]:
-    if value and not isinstance(value, dict):
-        raise NotCarried(f"its `{name}` is not a mapping")
-    return value or {}
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 class TestReader:
