@@ -39,7 +39,7 @@ class Request:
     tools: tuple[ToolSpec, ...] = ()
 
 
-Ending = Literal["complete", "cut_off", "refused", "too_long", "crashed"]
+Ending = Literal["complete", "cut_off", "refused", "too_long", "crashed", "looping"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

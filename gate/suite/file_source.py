@@ -21,6 +21,8 @@ class FileSource(ABC):
     """No path, and no symbolic link on it, leaves the repository or reaches into `.git`."""
 
     name: str
+    # The working tree of the repository that the files belong to.
+    root: Path
 
     def read(self, path: str, most_bytes: int = limits.FILE_BYTES) -> bytes:
         real = self.real_path(path)

@@ -103,6 +103,7 @@ class WorkingTree(FileSource):
 class GitTree(FileSource):
     def __init__(self, repository: Repository, commit: str) -> None:
         self.repository, self.commit, self.name = repository, commit, commit[:7]
+        self.root = repository.root
         # By folder: the repository, or the submodule, that stores it.
         self._owners: dict[str, Repository] = {}
         self._folders: dict[str, dict[str, tuple[str, str]]] = {}
@@ -179,7 +180,7 @@ class Overlay(FileSource):
     """Another source with some files replaced, added or (None) removed."""
 
     def __init__(self, source: FileSource, files: Mapping[str, bytes | None]) -> None:
-        self.name, self._source = source.name, source
+        self.name, self.root, self._source = source.name, source.root, source
         self._changes = {source.real_path(path): data for path, data in files.items()}
 
     @cached_property
