@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 
 from gate.checks.subject import Observation, Subject, Undecidable, as_plain_text
 from gate.checks.words import excerpt, is_unspaced, join_words, words
-from gate.records.answer import SKILL_TOOL
 from gate.records.case import Case
 from gate.records.check import Check
 from gate.suite.check_wording import quote
@@ -94,7 +93,6 @@ def _instructions(check: Check, subject: Subject) -> str:
     turns = [turn for turn in subject.request.messages if turn not in subject.case.input]
     systems = [turn for turn in subject.request.messages if turn.role == "system"]
     texts = [turn.content for turn in systems or turns if turn.role != "assistant"]
-    texts += [call.result or "" for call in subject.answer.tool_calls if call.name == SKILL_TOOL]
     text = "\n".join(texts)
     for data in (subject.case.context, *(turn.content for turn in subject.case.input[-1:])):
         if data and len(data) > 40:

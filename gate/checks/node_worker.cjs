@@ -33,7 +33,7 @@ async function call(job) {
   const check = exported[job.function] ?? exported.default?.[job.function];
   if (typeof check !== "function") throw new Error(`it exports no function "${job.function}"`);
   try {
-    return await check(job.answer, job.case);
+    return await check(job.text, job.case);
   } catch (error) {
     if (error?.name === "AssertionError") return [false, error.message];
     throw error;

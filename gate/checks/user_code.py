@@ -1,10 +1,8 @@
 """Run the user's check functions in processes of their own, under a time limit."""
 
 import asyncio
-import json
 import os
 import shutil
-import signal
 import sys
 from collections import Counter
 from contextlib import ExitStack, suppress
@@ -16,6 +14,7 @@ from gate.checks.semantic import reaches
 from gate.checks.subject import Observation, Subject, Undecidable
 from gate.records.check import Check
 from gate.suite.check_wording import quote, shorten
+from gate.targets.process import Process, ProcessFailed, python_worker
 
 if TYPE_CHECKING:
     from gate.suite.sources import FileSource
@@ -33,7 +32,7 @@ class UserCode:
         self._checkout = ExitStack()
         self._root = self._checkout.enter_context(source.checkout()) if source else Path.cwd()
         self._folder = self._root / directory
-        self._workers: dict[str, asyncio.subprocess.Process] = {}
+        self._workers: dict[str, Process] = {}
         self._turn = asyncio.Lock()
         self._timeouts: Counter[str] = Counter()
 
@@ -51,7 +50,7 @@ class UserCode:
             "file": str(self._folder / file),
             "function": function,
             "code": check.code,
-            "answer": subject.answer.text,
+            "text": subject.answer.text,
             "case": _case_fields(check, subject),
         }
         async with self._turn:
@@ -64,45 +63,32 @@ class UserCode:
 
     async def _exchange(self, kind: str, job: dict[str, Any]) -> Any:
         try:
-            worker = self._workers.get(kind) or await self._start(kind)
-            assert worker.stdin and worker.stdout
-            worker.stdin.write(json.dumps(job).encode() + b"\n")
-            await worker.stdin.drain()
-            reply = json.loads(await worker.stdout.readline())
+            reply = await (self._workers.get(kind) or await self._start(kind)).exchange(job)
         except BaseException as error:
             await self._stop(kind)
-            if isinstance(error, OSError | ValueError):
-                raise Undecidable("its process ended, or returned over 1 MB") from error
+            if isinstance(error, ProcessFailed):
+                raise Undecidable(f"its process {str(error).splitlines()[0]}") from error
             raise
+        if reply.get("assertion"):
+            return [False, reply["assertion"]]
         if "error" in reply:
-            raise Undecidable(f"it raised {reply['error']}")
+            raise Undecidable(f"it raised {shorten(reply['error'], 300)}")
         return reply["result"]
 
-    async def _start(self, kind: str) -> asyncio.subprocess.Process:
-        here = Path(__file__).parent
+    async def _start(self, kind: str) -> Process:
         if kind == "python":
-            # -B leaves no __pycache__ in the user's tree; -P keeps our modules out of its imports.
-            command = [sys.executable, "-B", "-P", str(here / "python_worker.py")]
+            command = python_worker(sys.executable)
         elif node := shutil.which("node"):
-            command = [node, str(here / "node_worker.cjs")]
+            command = [node, str(Path(__file__).with_name("node_worker.cjs"))]
         else:
             raise Undecidable("Node.js is not installed here")
-        self._workers[kind] = await asyncio.create_subprocess_exec(
-            *command,
-            cwd=self._folder if self._folder.is_dir() else self._root,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.DEVNULL,
-            start_new_session=True,
-            limit=_LONGEST_REPLY,
-        )
+        folder = self._folder if self._folder.is_dir() else self._root
+        self._workers[kind] = await Process.start(command, folder, os.environ, _LONGEST_REPLY)
         return self._workers[kind]
 
     async def _stop(self, kind: str) -> None:
         if worker := self._workers.pop(kind, None):
-            with suppress(ProcessLookupError):
-                os.killpg(worker.pid, signal.SIGKILL)
-            await worker.communicate()
+            await worker.stop()
 
 
 def _case_fields(check: Check, subject: Subject) -> dict[str, Any]:

@@ -19,6 +19,7 @@ ENDINGS: dict[Ending, str] = {
     "refused": "The model refused",
     "too_long": "The prompt was too long for the model",
     "crashed": "The program crashed",
+    "looping": "The model never stopped calling tools",
 }
 _MOST_TOOL_STEPS = 8
 # What stands in for the answer where another tool's file holds only a score.

@@ -50,6 +50,12 @@ class Budget:
     def note_cached(self, account: str) -> None:
         self._tallies[account].cached += 1
 
+    def refusal(self) -> Fault | None:
+        """Why the next call will not be made, where the cap on calls says so already."""
+        if self._caps.calls is not None and self._started >= self._caps.calls:
+            return self._end(f"The cap of {self._caps.calls} calls was reached.")
+        return None
+
     async def pay(
         self,
         produce: Callable[[], Awaitable[Answer | Fault]],
@@ -91,8 +97,8 @@ class Budget:
     async def _count(
         self, produce: Callable[[], Awaitable[Answer | Fault]], account: str
     ) -> Answer | Fault:
-        if self._caps.calls is not None and self._started >= self._caps.calls:
-            return self._end(f"The cap of {self._caps.calls} calls was reached.")
+        if refusal := self.refusal():
+            return refusal
         self._started += 1
         outcome = await produce()
         if isinstance(outcome, Answer):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -18,9 +19,8 @@ from gate.run.entries import dump_answer, load_answer, scrub
 from gate.run.models import Models
 from gate.run.prices import most_cost, price_of
 from gate.run.settings import CallSettings
+from gate.targets.protocols import Produce
 from gate.targets.throttle import HIGHEST_LIMIT, Throttle
-
-Produce = Callable[[], Awaitable[Answer | Fault]]
 
 # More would starve each other of a runner's few cores, and time out through no fault of theirs.
 PROGRAMS_AT_ONCE = 8
@@ -40,13 +40,15 @@ async def open_caller(
 class ModelCaller:
     def __init__(self, settings: CallSettings, environ: Mapping[str, str], masker: Masker) -> None:
         self.most_in_flight = settings.concurrency or HIGHEST_LIMIT
-        self._masker = masker
+        self.masker = masker
         self._batch = os.urandom(6).hex()
         self._models = Models(environ, masker, settings.concurrency)
         self._budget = Budget(settings.caps)
         self._programs = Throttle(settings.concurrency or PROGRAMS_AT_ONCE)
         self._disk = DiskCache(settings.cache_file) if settings.cache_file else None
         self._answers: dict[str, Answer] = {}
+        self._working: set[str] = set()
+        self._early_crashes: defaultdict[str, dict[str, Answer]] = defaultdict(dict)
         self._in_flight: dict[str, list[asyncio.Future[Answer | Fault | None]]] = {}
 
     def spend(self) -> dict[str, Spend]:
@@ -54,9 +56,6 @@ class ModelCaller:
 
     def identify(self, model: ModelSpec) -> str:
         return self._models.identify(model)
-
-    def peek(self, model: ModelSpec, request: Request, *, label: str) -> Answer | None:
-        return self._recall(self._key(model, request, label))
 
     async def call(
         self,
@@ -77,18 +76,38 @@ class ModelCaller:
         return await self._once(self._key(model, request, label), pay, account, usable)
 
     async def remember(
-        self, key: str, produce: Produce, *, label: str, account: str
+        self, program: str, key: str, produce: Produce, *, account: str
     ) -> Answer | Fault:
         async def pay() -> Answer | Fault:
             async with self._programs:
                 return await self._budget.pay(produce, lambda: Quote("the program", 0), account)
 
-        return await self._once(digest("program", key, label), pay, account)
+        return await self.remember_transcript(program, key, pay, account=account)
 
     async def remember_transcript(
-        self, key: str, produce: Produce, *, label: str, account: str
+        self, program: str, key: str, produce: Produce, *, account: str
     ) -> Answer | Fault:
-        return await self._once(digest("transcript", key, label), produce, account)
+        """Crashes are stored only once the program has shown that it can run here.
+
+        Storing them all would outlast the mending of a missing package; storing none would let a
+        flaky program be re-run until it is green.
+        """
+
+        async def within_caps() -> Answer | Fault:
+            return self._budget.refusal() or await produce()
+
+        def usable(answer: Answer) -> bool:
+            return answer.ending != "crashed" or program in self._working
+
+        key = digest(program, key)
+        outcome = await self._once(key, within_caps, account, usable)
+        if isinstance(outcome, Answer) and not usable(outcome):
+            self._early_crashes[program][key] = outcome
+        elif isinstance(outcome, Answer):
+            self._working.add(program)
+            for early in self._early_crashes.pop(program, {}).items():
+                self._store(*early)
+        return outcome
 
     async def embed(
         self, model: ModelSpec, texts: Sequence[str], *, account: str
@@ -158,10 +177,13 @@ class ModelCaller:
         self, key: str, outcome: Answer | Fault, usable: Callable[[Answer], bool] | None
     ) -> Answer | Fault:
         if isinstance(outcome, Fault):
-            return replace(outcome, message=self._masker.mask(outcome.message))
-        answer = scrub(outcome, self._masker, batch=outcome.batch or self._batch)
+            return replace(outcome, message=self.masker.mask(outcome.message))
+        answer = scrub(outcome, self.masker, batch=outcome.batch or self._batch)
         if usable is None or usable(answer):
-            self._answers[key] = answer
-            if self._disk:
-                self._disk.put(key, dump_answer(answer))
+            self._store(key, answer)
         return answer
+
+    def _store(self, key: str, answer: Answer) -> None:
+        self._answers[key] = answer
+        if self._disk:
+            self._disk.put(key, dump_answer(answer))

@@ -5,14 +5,31 @@ import posixpath
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 from gate.digest import digest
 from gate.errors import InputError
+from gate.records.answer import SKILL_TOOL
+from gate.records.target import ToolSpec
 from gate.suite import limits
 from gate.suite.file_source import FileSource
 from gate.suite.yaml_reader import read_yaml
 
 _FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+_FILES_LISTED = 200
+
+
+def _tool(name: str, description: str, argument: str) -> ToolSpec:
+    schema: dict[str, Any] = {"properties": {argument: {"type": "string"}}, "required": [argument]}
+    # Validating would build the model's validator on every start.
+    return ToolSpec.model_construct(
+        name=name, description=description, parameters={"type": "object", **schema}
+    )
+
+
+_USE_SKILL = _tool(SKILL_TOOL, "Load a skill's instructions.", "name")
+READ_FILE = _tool("read_skill_file", "Read one of the skill's files.", "path")
 
 
 @dataclass(frozen=True)
@@ -26,6 +43,28 @@ class Skill:
     def content_digest(self) -> str:
         files = {path: hashlib.sha256(data).hexdigest() for path, data in self.files.items()}
         return digest(self.name, self.description, self.body, files)
+
+    def offered(self) -> tuple[str, tuple[ToolSpec, ...]]:
+        """The system message and tools of an agent that knows only the description."""
+        text = (
+            "You are an assistant with skills: instructions for special tasks. If a skill fits "
+            f"the user's request, call {SKILL_TOOL} before you do anything else. Otherwise "
+            f"answer without it.\n\nSkills:\n- {self.name}: {self.description}"
+        )
+        return text, (_USE_SKILL,)
+
+    def loaded(self) -> tuple[str, tuple[ToolSpec, ...]]:
+        """The system message and tools of an agent that has chosen the skill."""
+        if not self.files:
+            return self.body, ()
+        names = "\n".join(f"- {name}" for name in islice(self.files, _FILES_LISTED))
+        return f"{self.body}\n\nRead these files with {READ_FILE.name}:\n{names}", (READ_FILE,)
+
+    def read(self, path: str) -> str | None:
+        data = self.files.get(posixpath.normpath(path))
+        if data and b"\0" in data:
+            return f"[A binary file of {len(data):,} bytes.]"
+        return None if data is None else data.decode(errors="replace")
 
 
 def load_skill(source: FileSource, path: str, text: str, withheld: Collection[str]) -> Skill:

@@ -59,7 +59,10 @@ class Variant:
                 line=case.line,
                 mend="Give it an `input`.",
             )
-        return Request(messages=messages, tools=self.tools)
+        if not self.skill:
+            return Request(messages=messages, tools=self.tools)
+        text, tools = self.skill.loaded() if case.should_trigger is None else self.skill.offered()
+        return Request(messages=(Message("system", text), *messages), tools=(*self.tools, *tools))
 
     def _messages(self, case: Case) -> tuple[Message, ...]:
         if self.prompt and not self.skill:

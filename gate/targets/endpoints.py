@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from string import Template
 from urllib.parse import urlsplit
 
 from gate.records.answer import Fault
@@ -24,6 +25,10 @@ class Endpoint:
         """Safe to show: no password, path or query."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
+    @property
+    def bearer(self) -> dict[str, str]:
+        return {"authorization": f"Bearer {self.key}"} if self.key else {}
+
     def url(self, path: str) -> str:
         parts = urlsplit(self.base_url)
         return parts._replace(path=parts.path.rstrip("/") + path).geturl()
@@ -31,7 +36,24 @@ class Endpoint:
 
 def base_url_of(model: ModelSpec, environ: Mapping[str, str]) -> str | None:
     """None stands for the vendor's own API."""
-    return model.base_url or environ.get(f"{model.provider.upper()}_BASE_URL", "").strip() or None
+    if model.base_url:
+        return expand(model.base_url, environ)
+    return environ.get(f"{model.provider.upper()}_BASE_URL", "").strip() or None
+
+
+def expand(url: str, environ: Mapping[str, str]) -> str:
+    """With `$NAME` and `${NAME}` filled in. Those that are unset or empty stay as they are."""
+    if "$" not in url:
+        return url
+    return Template(url).safe_substitute({k: v.strip() for k, v in environ.items() if v.strip()})
+
+
+def own_endpoint(
+    url: str, key_variable: str | None, environ: Mapping[str, str]
+) -> Endpoint | Fault:
+    """That of the user's application or MCP server."""
+    url = expand(url, environ)
+    return url_problem(url) or with_key(url, key_variable, environ)
 
 
 def find_endpoint(model: ModelSpec, environ: Mapping[str, str]) -> Endpoint | Fault:
@@ -66,6 +88,9 @@ def with_key(url: str, variable: str | None, environ: Mapping[str, str]) -> Endp
 
 
 def url_problem(url: str) -> Fault | None:
+    if unset := Template(url.partition("?")[0]).get_identifiers():
+        message = f"The endpoint's URL needs the variable {unset[0]}, which is not set."
+        return Fault(kind="unreachable", message=message, final=True)
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:

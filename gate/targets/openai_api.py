@@ -29,7 +29,7 @@ _ECHOED = ("reasoning_content", "reasoning_details")
 
 
 def headers(endpoint: Endpoint) -> dict[str, str]:
-    return {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    return endpoint.bearer
 
 
 def fixed_fields(model: ModelSpec, endpoint: Endpoint) -> Json:

@@ -1,7 +1,7 @@
 """Pick the kind of target that a variant describes."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 
 from gate.records.answer import Answer, Fault, Request
@@ -21,9 +21,16 @@ class ModelTarget:
         return await self.caller.call(self.model, request, label=label, account=self.account)
 
 
-@asynccontextmanager
-async def open_target(
+def open_target(
     variant: Variant, caller: Caller, *, account: str, environ: Mapping[str, str]
-) -> AsyncIterator[Target]:
+) -> AbstractAsyncContextManager[Target]:
+    if variant.program:
+        from gate.targets.program import open_program
+
+        return open_program(variant, variant.program, caller, account, environ)
     assert variant.model is not None
-    yield ModelTarget(variant.model, caller, account)
+    if variant.tools or variant.mcp_servers or variant.skill:
+        from gate.targets.tool_loop import open_tool_loop
+
+        return open_tool_loop(variant, variant.model, caller, account, environ)
+    return nullcontext(ModelTarget(variant.model, caller, account))

@@ -3,9 +3,12 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
+from gate.masking import Masker
 from gate.records.answer import Answer, Fault, Request
 from gate.records.case import Case
 from gate.records.target import ModelSpec
+
+Produce = Callable[[], Awaitable[Answer | Fault]]
 
 
 class Caller(Protocol):
@@ -14,6 +17,8 @@ class Caller(Protocol):
     `label` tells the repeats of one request apart: the same request and label is paid for once.
     `account` names who is charged in the report.
     """
+
+    masker: Masker
 
     async def call(
         self,
@@ -27,22 +32,12 @@ class Caller(Protocol):
         """An answer that `usable` refuses is returned, but not cached."""
 
     async def remember(
-        self,
-        key: str,
-        produce: Callable[[], Awaitable[Answer | Fault]],
-        *,
-        label: str,
-        account: str,
+        self, program: str, key: str, produce: Produce, *, account: str
     ) -> Answer | Fault:
-        """Cache and count an answer that is not a model's. `key` covers all that can change it."""
+        """Cache and count a program's answer. The two digests cover all that can change it."""
 
     async def remember_transcript(
-        self,
-        key: str,
-        produce: Callable[[], Awaitable[Answer | Fault]],
-        *,
-        label: str,
-        account: str,
+        self, program: str, key: str, produce: Produce, *, account: str
     ) -> Answer | Fault:
         """Cache an answer put together from `call`s, which have been counted already."""
 

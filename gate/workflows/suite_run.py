@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from gate.records.case import Case
-from gate.records.comparison import Comparison
 from gate.records.finding import Finding
 from gate.records.policy import Policy
 from gate.records.result import SuiteResult
-from gate.records.sample import ANCHOR, BASELINE, CANDIDATE, Draw, Sample
+from gate.records.sample import Draw
 from gate.run.sampler import Sampler, Session, open_sampler
 from gate.suite.check_syntax import strength
 from gate.suite.coverage import measure_coverage
 from gate.verdict.trial import Trial
 from gate.workflows.lineup import Lineup, summarize_variant
+from gate.workflows.references import findings_of
 
 
 async def run_suite(lineup: Lineup, session: Session) -> SuiteResult:
@@ -54,29 +54,10 @@ def suite_findings(lineup: Lineup, suite: SuiteResult) -> list[Finding]:
     findings = [
         finding
         for comparison in suite.comparisons
-        for finding in _with_retired_reference(comparison, suite.samples)
+        for finding in findings_of(comparison, suite.samples)
     ]
     findings += _remarks(lineup, suite)
     return [finding.model_copy(update={"suite": suite.name}) for finding in findings]
-
-
-def _with_retired_reference(comparison: Comparison, samples: Sequence[Sample]) -> Sequence[Finding]:
-    """A reference whose model is gone for good is no outage: waiting would not help."""
-    reference = comparison.terms.reference
-    gone = {
-        sample.draw.variant: sample.fault
-        for sample in samples
-        if sample.fault and sample.fault.kind == "unknown_model" and sample.answer is None
-    }
-    if reference not in (BASELINE, ANCHOR) or reference not in gone or CANDIDATE in gone:
-        return comparison.findings
-    message = (
-        f"The {reference}'s model is gone, so nothing was compared ({gone[reference].message})"
-    )
-    retired = Finding(
-        kind="unusable_base", level="inconclusive", message=message, reference=reference
-    )
-    return [retired, *(finding for finding in comparison.findings if finding.kind != "outage")]
 
 
 def _remarks(lineup: Lineup, suite: SuiteResult) -> Iterator[Finding]:

@@ -32,7 +32,7 @@ def test_evals_and_triggers_are_read_as_they_are(load):
     total, plot, binary, trigger = suite.cases
     assert (total.id, total.expected, total.checks) == ("1", "A total", ())
     assert "reference" in total.criteria[0].rubric
-    (message,) = suite.variant.request(total).messages
+    _, message = suite.variant.request(total).messages
     assert message.content.endswith("in.csv`:\na,b\n1,2\n\nSum it")
     assert [criterion.rubric for criterion in plot.criteria] == ["Has a title", "accuracy"]
     assert "binary file of 6 bytes" in binary.context
