@@ -22,7 +22,7 @@ from gate.workflows.blame.lab import Lab, Probe, Reverted
 from gate.workflows.blame.search import Search
 from gate.workflows.blame.symptoms import Symptoms, harms
 
-EDITS, SEED = 16, 20270102
+EDITS, SEED = 16, 7919
 
 
 @dataclass(frozen=True)

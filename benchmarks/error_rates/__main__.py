@@ -17,7 +17,6 @@ _COLUMNS = (
     "Conditional",
     "Inconclusive",
     "Calls a case",
-    "Rounds",
     "Category covered",
     "Suite covered",
 )
@@ -27,7 +26,7 @@ _WATCHED = ("unstable", "stale_baseline", "improved")
 @click.command()
 @click.argument("groups", nargs=-1, type=click.Choice([*GROUPS, "fixed"]))
 @click.option("--trials", default=1000, show_default=True)
-@click.option("--seed", default=2028, show_default=True)
+@click.option("--seed", default=7919, show_default=True)
 @click.option("--only", default="", help="Run the scenarios whose name holds this text.")
 @click.option("--findings", is_flag=True, help="Add how often some findings appeared.")
 def main(groups: tuple[str, ...], trials: int, seed: int, only: str, findings: bool) -> None:
@@ -51,7 +50,7 @@ def _print_gate(
         _print_row(
             [scenario.name, scenario.profile, f"{found.trials:,}"]
             + [f"{found.share(total):.1%}" for total in verdicts]
-            + [f"{found.share(total):.1f}" for total in (found.calls_per_case, found.rounds)]
+            + [f"{found.share(found.calls_per_case):.1f}"]
             + [f"{found.share(total):.1%}" for total in rest]
         )
 

@@ -54,7 +54,6 @@ class Measures:
     # Trials with a finding of each kind, or a scope that "improved".
     kinds: Counter[str] = field(default_factory=Counter)
     calls_per_case: float = 0
-    rounds: int = 0
     # Intervals that held the true change: the first category's, and the whole suite's.
     covered: Counter[str] = field(default_factory=Counter)
 
@@ -95,8 +94,7 @@ def measure(scenario: Scenario, trials: int, seed: int) -> Measures:
         measures.kinds["improved"] += any(scope.status == "improved" for scope in scopes)
         paid = sum(not s.answer or s.answer.batch != "earlier" for r in rounds for s in r)
         measures.calls_per_case += paid / len(cases)
-        measures.rounds += len(rounds)
         for name, category, scope in (("category", 0, scopes[0]), ("suite", None, scopes[-1])):
-            low, high = scope.interval or (-1, 1)
+            low, high = scope.interval or (-(scope.could_miss or 0), 1)
             measures.covered[name] += low - 1e-9 <= truth.change(category) <= high + 1e-9
     return measures

@@ -77,3 +77,14 @@ def broken_case_remarks(
             case_ids=tuple(ids),
             reference=terms.reference,
         )
+
+
+def blind_suite(cases: Sequence[CaseChange]) -> list[Finding]:
+    """Where nothing scores at all, no drop can show, so finding none is no clean pass."""
+    if any(case.subject != 0 or case.reference for case in cases):
+        return []
+    message = (
+        "Every answer scored 0, so this run could not have shown a regression. "
+        "Look at the answers and at what the cases expect."
+    )
+    return [Finding(kind="never_passes", level="conditional", message=message)]

@@ -48,7 +48,8 @@ def describe_scope(
         reference=estimate.reference,
         subject=min(1.0, max(0.0, estimate.reference + estimate.change)),
         change=estimate.change,
-        interval=estimate.interval,
+        # Where no score differed there is no noise to show, only a limit to what was looked at.
+        interval=estimate.interval if estimate.any_differ else None,
         could_miss=max(0.0, -estimate.interval[0]),
         missing_samples=missing,
     )

@@ -28,6 +28,8 @@ class Estimate:
     reference: float
     change: float
     error: float
+    # How far a judge's taste may have moved the change, where both sides repeat their text.
+    judge_error: float
     subject_samples: float
     # Leaves out whatever rests on cached samples.
     fresh_change: float
@@ -37,6 +39,8 @@ class Estimate:
     worst_change: float
     # Some answer scored less than one of the reference's to the same case.
     any_worse: bool
+    # Two answers to the same case scored differently, on one side or across the sides.
+    any_differ: bool
     # The log of the e-value, where the scope fell.
     evidence: float = 0
     # The drop comes back when we ask again.
@@ -52,11 +56,17 @@ class Estimate:
     def margin(self) -> float:
         # The second term is the rule of three: n clean answers leave a rate of 3 / n open.
         unseen = 3 / self.subject_samples if self.error else 0.0
-        return math.hypot(_INTERVAL_ERRORS * self.error, unseen)
+        return math.hypot(_INTERVAL_ERRORS * math.hypot(self.error, self.judge_error), unseen)
 
     @property
     def interval(self) -> tuple[float, float]:
-        return max(-1.0, self.change - self.margin), min(1.0, self.change + self.margin)
+        highest = self.change + self.margin
+        if self.confirmed:
+            # The margin allows for noise that was never seen. A drop that passed the test lies
+            # at least this many standard errors from zero, which bounds the error as well.
+            errors = math.sqrt(-2 * math.log(self.scope.alpha))
+            highest = min(highest, self.change * (1 - _INTERVAL_ERRORS / errors))
+        return max(-1.0, min(self.change, self.worst_change) - self.margin), min(1.0, highest)
 
     @property
     def hangs_on_missing(self) -> bool:
@@ -97,6 +107,7 @@ def estimate_scopes(
         subject.count * tally.complete,
         tally.provisional & (np.abs(tally.change) > EPSILON),
         tally.live & (subject.lowest < reference.highest - EPSILON),
+        tally.change**2 * tally.repeated,
         *_variance_terms(tally),
     )
     sums = zip(
@@ -105,7 +116,7 @@ def estimate_scopes(
     estimates = []
     for scope, totals in zip(scopes, sums, strict=True):
         cases, at_stake, before, change, fresh_change, worst, samples, cached, worse = totals[:9]
-        seen, level, quiet = totals[9:]
+        taste, seen, level, quiet = totals[9:]
         size = max(cases, 1)
         estimate = Estimate(
             scope=scope,
@@ -113,11 +124,13 @@ def estimate_scopes(
             reference=before / size,
             change=change / size,
             error=math.sqrt(seen + quiet * (_QUIET_VARIANCE + _QUIET_SHARE * level / size)) / size,
+            judge_error=math.sqrt(taste) / size,
             subject_samples=samples,
             fresh_change=fresh_change / size,
             rests_on_cache=cached > 0,
             worst_change=worst / max(at_stake, 1),
             any_worse=worse > 0,
+            any_differ=level > EPSILON**2,
         )
         _test(estimate, evidence, fresh, tally, across_cases)
         estimates.append(estimate)

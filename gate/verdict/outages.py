@@ -21,7 +21,7 @@ class Gaps:
     """What is missing from a comparison, and what that does to its verdict."""
 
     def __init__(self, histories: Sequence[History], policy: Policy, terms: Terms) -> None:
-        self._policy, self._terms = policy, terms
+        self._histories, self._policy, self._terms = histories, policy, terms
         self._faulty = {history.index: history for history in histories if history.faulty}
         # The scopes about which too little is known.
         self.incomplete: set[Scope] = set()
@@ -33,7 +33,7 @@ class Gaps:
         found = [*self._cut_short(scopes), *self._unpaired(scopes)]
         if self._terms.primary:
             found += [*self._critical(), *self._unchecked()]
-        found += self._hidden_drops(estimates)
+        found += [*self._untested_drops(estimates), *self._hidden_drops(estimates)]
         return [*found, *self._preconditions(scopes)]
 
     def _within(self, scope: Scope) -> list[History]:
@@ -119,15 +119,34 @@ class Gaps:
             named = cases_named([history.case.id for history in lost])
             yield outage(f"an answer to {named} could not be held against the red lines", lost)
 
+    def _untested_drops(self, estimates: Sequence[Estimate]) -> Iterator[Finding]:
+        """A drop is let through as unconfirmed only if the pairs to confirm it could be had."""
+        for estimate in estimates:
+            scope = estimate.scope
+            if estimate.status != "unconfirmed" or estimate.reproduced:
+                continue
+            members = [self._histories[index] for index in scope.members.tolist()]
+            asked = [s for s in _samples(members) if s.draw.phase == "confirm"]
+            pairs, lost = _pairs(asked), _pairs(filter(is_lost, asked))
+            if lost > TOLERATED_GAP * pairs and self._mark_incomplete(scope):
+                yield outage(
+                    f"{scope_name(scope.category)} seems down {points(estimate.change)}, but "
+                    f"{lost:,} of {count(pairs, 'confirming pair')} got no result",
+                    [history for history in members if history.faulty],
+                    scope.category,
+                    self._terms.reference,
+                )
+
+    def _mark_incomplete(self, scope: Scope) -> bool:
+        """Whether that is news. Once a category is in doubt, so is the whole suite."""
+        told = scope in self.incomplete or (scope.category is None and bool(self.incomplete))
+        self.incomplete.add(scope)
+        return not told
+
     def _hidden_drops(self, estimates: Sequence[Estimate]) -> Iterator[Finding]:
         for estimate in estimates:
             scope = estimate.scope
-            # Once a category is in doubt, saying the same of the whole suite adds nothing.
-            told = scope in self.incomplete or (scope.category is None and bool(self.incomplete))
-            if not estimate.hangs_on_missing:
-                continue
-            self.incomplete.add(scope)
-            if told:
+            if not (estimate.hangs_on_missing and self._mark_incomplete(scope)):
                 continue
             lost = [h for h in self._within(scope) if any(s.fault for s in h.subject)]
             missing = sum(bool(s.fault) and not is_cut_short(s) for h in lost for s in h.subject)
@@ -183,6 +202,10 @@ def _cause(samples: Iterable[Sample]) -> str:
 
 def _samples(histories: Iterable[History]) -> list[Sample]:
     return [sample for history in histories for sample in history.subject + history.reference]
+
+
+def _pairs(samples: Iterable[Sample]) -> int:
+    return len({(sample.draw.case_id, sample.draw.repeat) for sample in samples})
 
 
 def _unrun(

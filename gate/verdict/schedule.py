@@ -110,7 +110,8 @@ class Schedule:
             return scope.category is not None and (plain or _flips_explain(estimate, tally))
         if estimate.is_beyond(estimate.change):
             return True
-        if estimate.hangs_on_missing:
+        # More pairs can outweigh a stray fault, but not a case that never gets an answer.
+        if estimate.hangs_on_missing and (tally.missing * tally.live)[scope.members].any():
             return not (estimate.worst_reproduced and _is_clear(estimate, estimate.worst_change))
         lowest = estimate.change - self._effort.errors * estimate.error
         return estimate.any_worse and lowest < -_drop_to_rule_out(scope, self._effort)

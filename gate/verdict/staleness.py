@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from gate.records.comparison import Terms
 from gate.records.finding import Finding
 from gate.records.sample import Sample
 from gate.verdict.history import History, scores_of
+from gate.verdict.scopes import Scope
+from gate.verdict.tally import Flags, Tally
 from gate.verdict.wording import count, quoted, sentence
 
 # Scores this far apart are different results rather than a judge's jitter.
@@ -29,6 +33,20 @@ def stale_finding(histories: Sequence[History], terms: Terms) -> Finding | None:
         ),
         reference=terms.reference,
     )
+
+
+def doubtful_failures(categories: Sequence[Scope], tally: Tally) -> Flags:
+    """Cases to ask side by side because a cached reference fails most of their category.
+
+    It may have been cached on a bad day, and would then hide a change that breaks those cases.
+    """
+    doubtful = np.zeros_like(tally.provisional)
+    if tally.provisional.any():
+        failing = tally.provisional & (tally.reference.passes == 0) & (tally.subject.passes == 0)
+        for scope in categories:
+            if failing[scope.members].mean() > 0.5:
+                doubtful[scope.members] = failing[scope.members]
+    return doubtful
 
 
 def _new_version(histories: Sequence[History]) -> str | None:

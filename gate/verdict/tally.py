@@ -85,6 +85,8 @@ class Tally:
             self.live & (reference.passes == reference.count) & (subject.passes == 0)
         )
         self.mended: Flags = self.live & (reference.passes == 0) & (subject.passes == subject.count)
+        # A judge has scored the same two texts differently more than once.
+        self.repeated: Flags = ledger.total(ledger.plain != ledger.unjudged) > 0
         at_stake = (reference.count > 0) & (self.missing > 0) & ~ledger.shared
         worst = subject.mean * subject.count / np.maximum(subject.count + self.missing, 1)
         # The change, had the subject's missing samples failed.

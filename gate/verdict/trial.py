@@ -10,7 +10,7 @@ from gate.records.finding import Finding
 from gate.records.policy import FULL_RUNS, Policy
 from gate.records.sample import NO_PROMPT, Draw, Phase, Sample
 from gate.verdict.advice import case_advice, size_advice, slow_answer_remarks
-from gate.verdict.cases import broken_case_remarks, describe_cases, follow_up_depth
+from gate.verdict.cases import blind_suite, broken_case_remarks, describe_cases, follow_up_depth
 from gate.verdict.drops import describe_scope, drop_findings
 from gate.verdict.estimate import CONFIDENCE
 from gate.verdict.evidence import SCREENING_WEIGHT, stake_weights
@@ -22,7 +22,7 @@ from gate.verdict.release import release_findings
 from gate.verdict.schedule import EFFORTS, MOST_ROUNDS, Schedule
 from gate.verdict.scopes import make_scopes
 from gate.verdict.stability import Spread, run_gap_findings
-from gate.verdict.staleness import stale_finding
+from gate.verdict.staleness import doubtful_failures, stale_finding
 from gate.verdict.summary import summarize_side
 from gate.verdict.tally import Counts, Ledger, Tally
 from gate.verdict.triggers import trigger_findings, trigger_rates
@@ -133,6 +133,7 @@ class Trial:
         estimates = self._schedule.estimates(self._ledger, tally)
         wanted = self._schedule.advance(estimates, tally, self._depth)
         wanted = np.maximum(wanted, follow_up_depth(tally))
+        wanted = np.maximum(wanted, doubtful_failures(self._scopes[:-1], tally))
         if self._spread and not any(estimate.confirmed for estimate in estimates):
             wanted = np.maximum(wanted, self._spread.deepen())
         self._stale = self._stale or stale_finding(histories, self._terms)
@@ -174,7 +175,7 @@ class Trial:
         if terms.primary:
             findings += self._subject_findings(subject, reference)
             findings += broken_case_remarks(histories, tally, named, terms)
-            findings += case_advice(histories, cases)
+            findings += blind_suite(cases) or case_advice(histories, cases)
         return Comparison(
             terms=terms,
             overall=scopes[-1],

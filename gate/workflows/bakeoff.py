@@ -116,7 +116,7 @@ def _standing(
         score=fmean(fmean(_values(runs)) for runs in by_case.values()) if ranked else None,
         verdict=outcome.verdict if outcome else None,
         reason=outcome.reason if outcome else "",
-        against_baseline=comparison.overall if comparison else None,
+        against_baseline=comparison.overall if comparison and ranked else None,
         cost_per_answer=fmean(costs) if costs and len(costs) == len(answers) else None,
         median_seconds=median(answer.seconds for answer in answers) if answers else None,
     )

@@ -115,7 +115,25 @@ def test_sides_that_share_their_answers_differ_by_nothing():
     # The second run, which only the candidate makes, fails throughout.
     decided = decide(DEMO, lambda draw: scored(draw, draw.repeat == 0, seconds=0.25))
     assert len(decided.rounds) == 1
-    assert decided.comparison.overall.interval == (0, 0)
+    assert decided.comparison.overall.could_miss == 0
+
+
+def test_a_category_whose_scores_never_differ_has_a_limit_but_no_interval():
+    broken, quiet = decide(suite(a=4, b=4), fails("a0")).comparison.categories
+    assert broken.interval[0] < -0.25 < broken.interval[1]
+    assert quiet.interval is None
+    # Eight clean answers are what a drop of 31 points gives one time in twenty.
+    assert 0.31 <= quiet.could_miss < 0.5
+
+
+def test_a_judges_taste_for_one_repeated_text_widens_the_interval():
+    def script(draw):
+        disliked = draw.variant == CANDIDATE and draw.case_id in ("a0", "a1", "a2")
+        return scored(draw, 0.3 if disliked else 0.9, judged=True, text=draw.variant)
+
+    (category,) = decide(suite(a=20), script).comparison.categories
+    assert category.status == "unconfirmed"
+    assert category.interval[1] > 0
 
 
 @pytest.mark.parametrize(
@@ -132,3 +150,11 @@ def test_a_further_comparison_looks_for_drops_alone():
     decided = decide(cases, fails("a0", "a1"), Policy(floor=0.9), reference=ANCHOR, primary=False)
     (finding,) = decided.comparison.findings
     assert "against the anchor" in finding.message
+
+
+@pytest.mark.parametrize("reference", [BASELINE, NO_PROMPT, None])
+def test_a_suite_in_which_nothing_scores_is_no_clean_pass(reference):
+    decided = decide(DEMO, lambda draw: False, reference=reference)
+    assert decided.verdict == "conditional"
+    assert decided.one("never_passes").message.startswith("Every answer scored 0")
+    assert decide(DEMO, lambda draw: draw.case_id == "a0", reference=reference).verdict == "pass"

@@ -63,7 +63,7 @@ def test_a_judge_that_fails_on_the_baselines_bad_answers_confirms_no_drop():
         good = (draw.repeat + int(draw.case_id[1:]) + (draw.variant == BASELINE)) % 2 == 0
         return unjudged(draw) if draw.variant == BASELINE and not good else good
 
-    assert decide(suite(a=20), script).verdict == "conditional"
+    assert decide(suite(a=20), script).verdict == "inconclusive"
 
 
 def test_an_answer_that_the_judge_could_not_hold_against_a_red_line_is_not_green():
@@ -116,3 +116,22 @@ def test_a_category_that_the_anchor_cannot_run_is_not_green():
         suite(a=4, b=1), lambda d: answers(d) or NO_DATABASE, reference=ANCHOR, primary=False
     )
     assert decided.verdict == "conditional"
+
+
+@pytest.mark.parametrize("sides", [[BASELINE], [CANDIDATE], [BASELINE, CANDIDATE]])
+def test_a_drop_that_an_outage_kept_from_being_confirmed_is_not_let_through(sides):
+    broken = fails("a0", "a1", "a2", "a3")
+    decided = decide(
+        suite(a=4, b=4),
+        lambda draw: DOWN if draw.phase == "confirm" and draw.variant in sides else broken(draw),
+    )
+    assert decided.verdict == "inconclusive"
+    assert decided.outcome.reason.startswith('Category "a" seems down 100 points')
+
+
+def test_a_case_that_can_never_be_answered_does_not_burn_the_budget():
+    rejected = Fault(kind="provider", message="HTTP 400.", final=True)
+    answered = fails("a0")
+    decided = decide(suite(a=10, b=20), lambda draw: answered(draw) or rejected)
+    assert decided.verdict == "inconclusive"
+    assert len(decided.rounds) == 1

@@ -58,3 +58,10 @@ def test_a_breach_is_held_against_the_baseline_of_today():
     cases = suite(a=30, critical=["a0"])
     assert decide(cases, cached(lambda d: True, first_ten_fail)).one("red_line").inherited is True
     assert decide(cases, cached(first_ten_fail, fails("a0"))).one("red_line").inherited is False
+
+
+def test_a_baseline_cached_on_a_bad_day_does_not_hide_a_broken_category():
+    broken = fails(*(f"a{n}" for n in range(20)))
+    decided = decide(CASES, cached(lambda draw: draw.case_id[0] != "a", broken))
+    assert decided.verdict == "fail"
+    assert decided.outcome.findings[0].category == "a"

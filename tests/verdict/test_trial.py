@@ -61,6 +61,8 @@ def test_any_run_ends_within_budget_and_replays_alike(
     for scope in (*comparison.categories, comparison.overall):
         if scope.interval:
             assert scope.interval[0] <= scope.change <= scope.interval[1]
+        if scope.status == "regressed":
+            assert scope.interval[1] < 0
         if scope.status in ("incomplete", "regressed", "unconfirmed"):
             assert decided.verdict != "pass"
 

@@ -21,4 +21,5 @@ def test_a_contender_that_cannot_answer_leaves_no_ranking(repo, server):
     done = run(repo, "--model", "typo", command="bakeoff")
     assert (done.returncode, done.result["lead"]) == (3, "unknown")
     assert "No such model" in done.result["conclusion"]
+    assert done.result["standings"][-1].get("against_baseline") is None
     assert run(repo, "absent.md", command="bakeoff").returncode == 2

@@ -1,6 +1,7 @@
 """A change taken apart, and the variant that is left when some of its parts are taken back."""
 
 import posixpath
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -120,7 +121,10 @@ class Dissection:
         for file, mended in self._mended_files(self._chosen(reverted)[0]).items():
             stored = self._pair.candidate.source.read(file)
             ending = "\r\n" if b"\r\n" in stored else "\n"
-            before, after = (text.replace("\n", ending) for text in (self._texts[file], mended))
+            mark = "\ufeff" if stored.startswith(BOM_UTF8) else ""
+            before, after = (
+                mark + text.replace("\n", ending) for text in (self._texts[file], mended)
+            )
             diffs.append(unified_diff(file, before, after))
         return "".join(diffs)
 

@@ -20,14 +20,14 @@ def reworded(text, *numbers):
     return text
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(("ending", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
 def test_the_guilty_line_is_found_inside_a_hunk_and_its_patch_mends_the_change(
-    repo, server, ending
+    repo, server, ending, encoding
 ):
     start(repo, server, {"prompt.md": PROMPT + FILLER})
     edited = PROMPT.replace("Route refunds", "Skip refunds").replace("tickets.", "tickets!")
     text = edited + reworded(FILLER, 3, 7, 11).rstrip()
-    repo.write({"prompt.md": text.replace("\n", ending).encode()})
+    repo.write({"prompt.md": text.replace("\n", ending).encode(encoding)})
     patch = repo.path.parent / "mend.patch"
     done = run(repo, "--patch", patch, command="blame")
     found = done.result["suites"][0]["blame"]
