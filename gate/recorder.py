@@ -25,6 +25,9 @@ class Recorder:
         self.dropped = 0
         self.last_error: Exception | None = None
         self._path, self._fields = path, fields
+        with contextlib.suppress(Exception):
+            # The application may change its folder later.
+            self._path = Path(path).expanduser().absolute()
         self._start_afresh()
         atexit.register(self.flush)
         if hasattr(os, "register_at_fork"):

@@ -165,7 +165,9 @@ class Assessment:
 
     def _tell(self, alert: Alert, track: StoredTrack) -> Iterator[Event]:
         has_risen = alert.severity != alert.told_severity
-        may_remind = alert.is_open and not alert.acknowledged and not self._is_cooling_down(alert)
+        # People who last heard of a recovery must hear of the relapse, whatever they acknowledged.
+        is_known = alert.acknowledged and not alert.told_closing
+        may_remind = alert.is_open and not is_known and not self._is_cooling_down(alert)
         if has_risen or (alert.has_news and may_remind):
             alert.told_at, alert.told_severity = self._now, alert.severity
             alert.has_news = alert.told_closing = False

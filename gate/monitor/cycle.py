@@ -16,7 +16,7 @@ from gate.monitor.dashboard.page import render_dashboard
 from gate.monitor.intake import Intake, Sampling, Tally
 from gate.monitor.logs.files import find_logs
 from gate.monitor.overview import Overview, load_overview
-from gate.monitor.scoring import Scoring, score_suites
+from gate.monitor.scoring import Scoring, explain_fault, score_suites
 from gate.monitor.store import scores
 from gate.monitor.store.cursors import last_traffic
 from gate.monitor.store.database import Store
@@ -64,15 +64,15 @@ def run_cycle(workspace: Workspace, logs: Sequence[str], dashboard: Path | None)
         for watched in suites:
             assess(workspace, store, watched, dispatcher)
         # Before the suggestions, which take minutes.
-        failures = list(dispatcher.deliver())
+        dispatcher.deliver()
         notes = [
             note
             for watched in suites
             for note in SuggestionLoop(workspace, store, watched, dispatcher).run()
         ]
-        failures = failures or list(dispatcher.deliver())
+        dispatcher.deliver()
         overview = write_dashboard(workspace, store, dashboard)
-        failures += _unscored(scoring, overview)
+        failures = [*dispatcher.failures(), *_unscored(workspace, scoring, overview)]
         failures += [] if tally.problems else _unwatched(workspace, store, suites)
     return Cycle(
         overview=overview,
@@ -155,12 +155,15 @@ def _notice(connection: Connection, event: Event, include_text: bool) -> Notice:
     return notices.alert_notice(event, worst, include_text=include_text)
 
 
-def _unscored(scoring: dict[str, Scoring], overview: Overview) -> Iterator[str]:
+def _unscored(
+    workspace: Workspace, scoring: dict[str, Scoring], overview: Overview
+) -> Iterator[str]:
     for suite in overview.suites:
         if (done := scoring.get(suite.name)) and done.faults:
             waiting = f"{count(suite.unscored, 'execution')} will be tried again"
             fate = waiting if suite.unscored else "That was its last try"
-            yield f"Could not score {suite.name}: {done.faults[0].message.rstrip('.')}. {fate}."
+            reason = explain_fault(workspace, done.faults[0])
+            yield f"Could not score {suite.name}: {reason} {fate}."
 
 
 def _unwatched(workspace: Workspace, store: Store, suites: Sequence[Watched]) -> Iterator[str]:

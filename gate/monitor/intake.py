@@ -5,10 +5,8 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from gate.digest import digest
 from gate.errors import InputError
@@ -53,8 +51,8 @@ def key_of(execution: Execution) -> str:
     """The same wherever and however often the execution is read."""
     asked = next(turn.content for turn in reversed(execution.messages) if turn.role == "user")
     # An id alone is not trusted to be unique: counters restart, and a trace holds many calls.
-    parts = (execution.suite, execution.id or execution.time, asked, execution.answer.text)
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    text = f"{execution.suite}\0{execution.id or execution.time}\0{asked}\0{execution.answer.text}"
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def name_of(execution: Execution) -> str:
@@ -63,7 +61,9 @@ def name_of(execution: Execution) -> str:
 
 
 def stored_form(execution: Execution, masker: Masker) -> str:
-    text = json.dumps(asdict(execution), ensure_ascii=False)
+    text = json.dumps(
+        queue.EXECUTION.dump_python(execution, exclude_defaults=True), ensure_ascii=False
+    )
     # JavaScript cuts text in the middle of an emoji, and no database takes half of one.
     return masker.mask(text).encode(errors="replace").decode()
 
@@ -129,7 +129,7 @@ class Intake:
         try:
             stored = stored_form(execution, self._masker)
             queue.EXECUTION.validate_json(stored)
-        except (RecursionError, ValidationError):
+        except (RecursionError, ValueError):
             return TOO_DEEP
         return queue.Sampled(
             key=key,

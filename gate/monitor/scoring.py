@@ -45,6 +45,14 @@ def score_suites(
     return asyncio.run(score_all())
 
 
+def explain_fault(workspace: Workspace, fault: Fault) -> str:
+    """An error may repeat the text that caused it, and a CI job's log can be public."""
+    is_public = workspace.environ.get("CI") and not workspace.config.alerts.include_text
+    if is_public and fault.kind in _OWN_FAULTS:
+        return f"a fault ({fault.kind}) that may quote users, and so is shown only outside CI."
+    return f"{fault.message.rstrip('.')}."
+
+
 async def _score(workspace: Workspace, store: Store, watched: Watched, caller: Caller) -> Scoring:
     with store.writing() as connection:
         queue.choose(connection, watched.name, watched.watch.daily_judgements, workspace.now)

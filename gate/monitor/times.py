@@ -29,7 +29,7 @@ def parse_time(value: object) -> float:
     """A time without a zone is UTC. ValueError where it is unreadable or ambiguous."""
     if isinstance(value, str) and not _NUMBER.fullmatch(value := value.strip()):
         moment = _parse_text(value)
-        time = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     elif isinstance(value, str | int | float) and len(str(value)) < 40:
         time = float(value)
         # Milli-, micro- and nanoseconds: no two units overlap within a century.

@@ -1,5 +1,8 @@
 """What a person does with the history: acknowledge, reset, recompute, look up a patch."""
 
+import getpass
+from contextlib import suppress
+
 from sqlalchemy import Connection
 
 from gate.errors import InputError
@@ -15,8 +18,21 @@ from gate.monitor.store.suggestions import Suggestion, load_suggestions
 from gate.monitor.store.tracks import StoredTrack, load_tracks, save_track
 from gate.monitor.tracker import Track
 from gate.monitor.watched import Watched
+from gate.monitor.workspace import Workspace
 from gate.records.monitor_history import Patch
 from gate.report.figures import count
+from gate.suite.git import GitError
+
+
+def current_person(workspace: Workspace) -> str:
+    if actor := workspace.environ.get("GITHUB_ACTOR"):
+        return actor
+    with suppress(GitError):
+        return workspace.repository.run("config", "user.name").decode().strip()
+    # A container's user may have no name.
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    raise InputError("There is no name to record.", mend="Give --by NAME.")
 
 
 def acknowledge(connection: Connection, id: int, person: str, note: str, now: float) -> Alert:
@@ -35,7 +51,7 @@ def acknowledge(connection: Connection, id: int, person: str, note: str, now: fl
 
 def reset_baseline(connection: Connection, watched: Watched, now: float) -> None:
     """The scores stay in the history; the next ones start a new baseline."""
-    for track in _current_tracks(connection, watched):
+    for track in _tracks(connection, watched):
         _retire(connection, track, now)
 
 
@@ -43,7 +59,7 @@ def recompute_baseline(
     connection: Connection, watched: Watched, now: float, since: float | None, last: int | None
 ) -> StoredTrack:
     """A new baseline from the current prompt version's latest stored scores."""
-    old, sizes = _current_tracks(connection, watched)[-1], watched.watch.baseline
+    old, sizes = _tracks(connection, watched)[-1], watched.watch.baseline
     points = [
         scored.point
         for scored in scores.tracked(connection, watched.name, since or 0, now)
@@ -68,8 +84,9 @@ def recompute_baseline(
     return new
 
 
-def _current_tracks(connection: Connection, watched: Watched) -> list[StoredTrack]:
-    if tracks := [track for track in load_tracks(connection, watched.name) if not track.retired]:
+def _tracks(connection: Connection, watched: Watched) -> list[StoredTrack]:
+    """Retired ones too, so that a reset can be followed by a recompute."""
+    if tracks := load_tracks(connection, watched.name):
         return tracks
     raise InputError(f"The suite {watched.name} has no baseline.", mend="Run `gate monitor` first.")
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from gate.errors import InputError
+from gate.errors import GateError, InputError
 from gate.masking import Masker
 from gate.monitor.store.database import Store, open_store
 from gate.monitor.times import parse_time
@@ -59,7 +59,12 @@ def open_workspace(
     folder: Path, config: Path | None, environ: Mapping[str, str], as_of: str | None = None
 ) -> Workspace:
     # Cron starts in the home folder, and names a config elsewhere.
-    repository = Repository.discover((folder / config).parent if config else folder)
+    home = (folder / config).parent if config else folder
+    try:
+        repository = Repository.discover(home)
+    except GateError:
+        # The monitor reads no history, and a deployed copy or a container seldom has git.
+        repository = Repository(home, home / ".git")
     project = load_project(WorkingTree(repository.root), locate_config(repository, folder, config))
     now = time.time() if as_of is None else time_option("--as-of", as_of)
     return Workspace(repository, project, watch_suites(project), environ, Masker(environ), now)

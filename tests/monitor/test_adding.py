@@ -121,6 +121,14 @@ def test_a_complaint_is_what_the_judge_holds_answers_to(production):
     assert "It promised a refund" in new.criteria[0].rubric
 
 
+@pytest.mark.parametrize("id", ["Req-7", "订单/7", 7])
+def test_an_execution_that_was_never_sampled_is_found_in_the_log(production, id):
+    production.log([10], id=id, input="The one")
+    production.log([10] * 9)
+    add(production, id)
+    assert cases(production)[-1].input[0].content == "The one"
+
+
 def test_variables_go_to_their_columns(production):
     production.repo.write({"prompt.md": "Help {{ name }} in {{ city }}."})
     path = use(production, "a.csv", "input,Name,vars.city\nOne,Ada,Rome\n")

@@ -78,6 +78,18 @@ def test_recovery_closes_the_alert_and_flapping_stays_inside_the_cooldown(produc
     assert "Alert 2" in production.monitor(expect=1)
 
 
+def test_a_relapse_after_a_recovery_is_told_though_the_alert_was_acknowledged(production):
+    production.drift()
+    production.monitor(expect=1)
+    production.monitor("ack", 1, "--by", "Ada")
+    for level in (90, 50):
+        production.log([level] * 10)
+        production.monitor()
+    production.wait(hours=6)
+    production.monitor()
+    assert "is closed" in production.posts[-2] and "still drifting" in production.posts[-1]
+
+
 def test_a_drift_that_came_and_went_between_runs_is_still_told(production):
     production.drift()
     production.log([90] * 10)

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 from collections import Counter
 
 from gate.monitor.times import DAY
@@ -149,6 +150,26 @@ def test_a_judge_outage_is_no_score_and_the_next_run_catches_up(production):
     assert re.search(r"steady +81.0 +90.0", production.monitor())
 
 
+def test_an_error_that_repeats_production_text_stays_out_of_a_ci_log(production):
+    production.server.reply = lambda call: Raw(400, {"error": {"message": call.user}})
+    production.log([90])
+    assert "rejected the request (HTTP 400" in production.monitor(expect=3)
+    production.env["CI"] = "true"
+    output = production.monitor(expect=3)
+    assert "only outside CI" in output and "HTTP 400" not in output
+    production.server.reply = lambda call: Raw(401, {"error": {"message": "Bad key"}})
+    assert "Bad key" in production.monitor(expect=3)
+
+
+def test_a_deployed_copy_needs_no_git(production):
+    shutil.rmtree(production.repo.path / ".git")
+    production.env |= {"PATH": "", "LOGNAME": "deploy"}
+    production.drift()
+    production.monitor(expect=1)
+    assert "acknowledged by deploy" in production.monitor("ack", 1)
+    assert production.gate("add", "e15").exit_code == 0
+
+
 def test_one_unscorable_execution_blocks_nothing_and_is_given_up_on(production):
     def reply(call):
         return "No idea." if judge.judged_answer(call) == "odd" else production.reply(call)
@@ -203,6 +224,8 @@ def test_reset_and_recompute(production):
     assert "collecting 0/10" in production.monitor("status")
     production.log([30] * 10)
     assert "the baseline is 30.0" in production.monitor()
+    production.monitor("reset")
+    assert "the baseline is 30.0" in production.monitor("recompute", "--last", 10)
     assert len(production.alerts) == 1
 
 

@@ -44,6 +44,7 @@ def test_the_replay_yields_a_baseline_one_alert_a_tested_patch_and_the_dashboard
     assert page.locator("#suite-3 .drift").count() == 0
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#suites .scroll").evaluate("box => box.scrollWidth == box.clientWidth")
     assert len(page.requested) == 1
 
 

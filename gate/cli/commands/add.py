@@ -43,6 +43,7 @@ def command(**given: Any) -> None:
     from gate.monitor.adding.new_case import Wish, add_case
     from gate.monitor.workspace import open_workspace
     from gate.report.escaping import log_text
+    from gate.workflows.local_change import path_in_repository
 
     workspace = open_workspace(Path.cwd(), given["config"], os.environ)
     fields = {name: given[name] for name in _FIELDS if given[name]}
@@ -50,11 +51,10 @@ def command(**given: Any) -> None:
         raise click.BadParameter("Write NAME=VALUE.", param_hint="--var")
     if given["variables"]:
         fields["vars"] = dict(pair.split("=", 1) for pair in given["variables"])
-    root = workspace.repository.root.resolve()
     wish = Wish(
         execution=given["execution"],
         suite=given["suite"],
-        to=given["to"] and Path(os.path.relpath(given["to"], root)).as_posix(),
+        to=given["to"] and path_in_repository(workspace.repository, given["to"]),
         logs=tuple(str(Path.cwd() / Path(log).expanduser()) for log in given["logs"]),
         fields={name: list(v) if isinstance(v, tuple) else v for name, v in fields.items()},
     )

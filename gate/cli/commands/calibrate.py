@@ -46,12 +46,13 @@ def command(**given: Any) -> None:
 def _write_sheet(given: dict[str, Any]) -> None:
     import shlex
 
+    from gate.report.figures import count
     from gate.report.storage import load_result
     from gate.workflows.calibrate.sheet import write_sheet
 
     sheet = given["sheet"]
-    count = write_sheet(load_result(given["result"]), sheet, given["size"], given["suite"])
-    click.echo(f"Wrote {count} answer{'s' * (count != 1)} to {sheet}.")
+    written = write_sheet(load_result(given["result"]), sheet, given["size"], given["suite"])
+    click.echo(f"Wrote {count(written, 'answer')} to {sheet}.")
     click.echo(f"Label each pass or fail, then run: gate calibrate {shlex.quote(str(sheet))}")
 
 

@@ -73,15 +73,12 @@ def status(config: Path | None) -> None:
 @click.option("--note", default="", help="What is being done about it.")
 def ack(alert: int, config: Path | None, by: str | None, note: str) -> None:
     """Acknowledge an alert: no reminders, unless it gets worse."""
-    import getpass
-
     from gate.monitor.alerts.wording import alert_state
-    from gate.monitor.upkeep import acknowledge
+    from gate.monitor.upkeep import acknowledge, current_person
     from gate.report.escaping import one_line
 
     workspace = _workspace(config)
-    in_git = workspace.repository.run("config", "--default", "", "user.name").decode().strip()
-    person = one_line(by or os.environ.get("GITHUB_ACTOR") or in_git or getpass.getuser())
+    person = one_line(by or current_person(workspace))
     with workspace.open_store() as store, store.writing() as connection:
         done = acknowledge(connection, alert, person, one_line(note), workspace.now)
     click.echo(f"Alert {done.id}: {alert_state(done)}.")

@@ -1,5 +1,6 @@
 """Build the case, and write it only once the dataset is known to load with it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -107,9 +108,11 @@ def _find_execution(workspace: Workspace, wish: Wish) -> Execution:
 
 def _logged(workspace: Workspace, wish: Wish) -> Iterator[Execution]:
     suites = (wish.suite,) if wish.suite in workspace.suites else tuple(workspace.suites)
+    # JSON writers may escape other characters, so only these are sure to stand as they are.
+    plain_part = max(re.split(r"[^A-Za-z0-9_-]", wish.execution or ""), key=len)
     for path in find_logs(wish.logs or workspace.log_patterns, workspace.directory)[0]:
         with open_log(path, str(path)) as log:
-            for _, value in log.values():
+            for _, value in log.values(mentioning=plain_part.lower().encode()):
                 for each in read_executions(value, suites):
                     if isinstance(each, Execution) and name_of(each) == wish.execution:
                         yield EXECUTION.validate_json(stored_form(each, workspace.masker))

@@ -22,6 +22,7 @@ class Dispatcher:
         self._store, self._masker, self._link = store, masker, link
         self._channels: dict[str, Channel] = {}
         self._mail = rules.email and Mail(rules.email, environ)
+        self._failed: dict[str, NotDelivered] = {}
         # What this run queued, for the terminal.
         self.notices: list[Notice] = []
         if rules.github:
@@ -38,14 +39,18 @@ class Dispatcher:
         outbox.post(connection, notice, names)
         self.notices.append(notice)
 
-    def deliver(self) -> Iterator[str]:
-        """Yields what went wrong. A notice that failed stays queued for the next run."""
+    def deliver(self) -> None:
+        """A channel that failed is left alone, with its notices queued, until the next run."""
         for name, channel in self._channels.items():
             try:
-                while self._send_next(name, channel):
+                while name not in self._failed and self._send_next(name, channel):
                     pass
             except NotDelivered as error:
-                yield f"Not delivered to {name}: {error}. The next run tries again."
+                self._failed[name] = error
+
+    def failures(self) -> Iterator[str]:
+        for name, error in self._failed.items():
+            yield f"Not delivered to {name}: {error}. The next run tries again."
         if self._mail and self._mail.refused:
             yield f"The mail server refused {', '.join(sorted(self._mail.refused))}."
 

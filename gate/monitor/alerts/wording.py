@@ -9,14 +9,15 @@ from gate.report.figures import NOTHING, count, points, signed
 COLOURS = {"warning": "amber", "critical": "red"}
 CLOSINGS = {
     "recovered": "the scores have recovered",
-    "replaced": "this prompt version is no longer in use",
+    "replaced": "its prompt version or way of scoring is no longer in use",
     "reset": "the baseline was started afresh",
     "accepted": "the lower score was accepted",
 }
 
 
 def score(value: float | None) -> str:
-    return NOTHING if value is None else f"{value * 100:.1f}"
+    # Rounded twice, so that floating-point dust does not decide a tie such as 84.75.
+    return NOTHING if value is None else f"{round(value * 100, 6):.1f}"
 
 
 def describe_signal(signal: Signal) -> str:

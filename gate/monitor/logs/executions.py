@@ -1,16 +1,16 @@
 """One JSON value of a log to executions."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from gate.monitor.logs.spans import read_spans
-from gate.monitor.logs.transcript import as_text, read_answer, read_calls, read_turns
+from gate.monitor.logs.transcript import as_text, read_calls, read_reply, read_turns
 from gate.monitor.times import parse_time
+from gate.records.answer import Answer
 from gate.records.monitor_history import Execution
+from gate.suite.values import header_key
 
 # Why something well formed was passed over.
 Skipped = str
@@ -66,7 +66,7 @@ def _entries(value: object, suites: Sequence[str]) -> Iterator[dict[str, Any] | 
 @lru_cache(maxsize=256)
 def _keys(present: tuple[str, ...]) -> list[tuple[str, str]]:
     """Which key holds each field: `promptVersion` and `Prompt Version` are one name."""
-    plain = {re.sub(r"[\W_]", "", key).lower(): key for key in present}
+    plain = {header_key(key): key for key in present}
     return [
         (name, plain[spelling])
         for name, spellings in _SPELLINGS.items()
@@ -83,16 +83,17 @@ def _execution(fields: dict[str, Any], suites: Sequence[str]) -> Execution | Ski
     turns, earlier_calls = read_turns(fields["input"])
     if not any(turn.role == "user" for turn in turns):
         return "the user sent no text"
-    answer = read_answer(fields["output"], fields.get("finish_reason"))
+    reply = read_reply(fields["output"], fields.get("finish_reason"))
     context, time = fields.get("context"), fields.get("time")
     return Execution(
         suite=_suite(fields.get("suite"), suites),
         messages=turns,
-        answer=replace(
-            answer,
+        answer=Answer(
+            text=reply.text,
+            ending=reply.ending,
             tool_calls=(
                 *earlier_calls,
-                *(read_calls(fields.get("tool_calls")) or answer.tool_calls),
+                *(read_calls(fields.get("tool_calls")) or reply.tool_calls),
             ),
             seconds=_number(fields, "seconds") or (_number(fields, "milliseconds") or 0) / 1000,
             cost=_number(fields, "cost"),
@@ -123,7 +124,7 @@ def _text(value: object) -> str | None:
 
 
 def _number(fields: dict[str, Any], name: str) -> float | None:
-    if str(fields.get(name)).strip().lower() in _UNKNOWN:
+    if name not in fields or str(fields[name]).strip().lower() in _UNKNOWN:
         return None
     try:
         number = float(fields[name])

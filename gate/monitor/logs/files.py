@@ -102,19 +102,24 @@ class Log:
             self._stream.seek(0)
             self._hash = hashlib.sha256()
 
-    def values(self) -> Iterator[tuple[int, object | ValueError]]:
-        """Each value with its line; a list gives its items."""
-        for line, value in self._documents() if self._is_document else self._lines():
+    def values(self, mentioning: bytes = b"") -> Iterator[tuple[int, object | ValueError]]:
+        """Each value with its line; a list gives its items.
+
+        Lines that lack the lower-case `mentioning` may be passed without being parsed.
+        """
+        for line, value in self._documents() if self._is_document else self._lines(mentioning):
             for item in value if isinstance(value, list) else (value,):
                 yield line, item
         self.cursor.digest = self._hash.hexdigest()
 
-    def _lines(self) -> Iterator[tuple[int, object]]:
+    def _lines(self, mentioning: bytes) -> Iterator[tuple[int, object]]:
         while data := self._stream.readline(MOST_BYTES):
             number = self.cursor.lines + 1
             if data.endswith(b"\n"):
                 self._pass(data)
-                yield from ((number, value) for _, value in _decode(data))
+                if not mentioning or mentioning in data.lower():
+                    for _, value in _decode(data):
+                        yield number, value
             elif len(data) == MOST_BYTES:
                 while data:
                     self._pass(data)
@@ -148,7 +153,7 @@ def _decode(data: bytes) -> Iterator[tuple[int, object]]:
     line = 1
     try:
         # A crash or a copy-and-truncate rotation leaves NULs before the next line.
-        text = data.lstrip(b"\0").decode("utf-8-sig").rstrip()
+        text = data.lstrip(b"\0").removeprefix(codecs.BOM_UTF8).decode().rstrip()
         start = end = 0
         while following := _NOT_SPACE.search(text, end):
             line += text.count("\n", start, following.start())

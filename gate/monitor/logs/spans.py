@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gate.monitor.logs.transcript import decoded, read_answer
+from gate.monitor.logs.transcript import decoded, read_reply
 
 _ANSWERING = (None, "chat", "generate_content", "text_completion", "invoke_agent")
 _SUITE_HINTS = ("gen_ai.prompt.name", "gen_ai.agent.name", "service.name")
@@ -55,7 +55,7 @@ def _fields(
     if isinstance(answered, list) and answered and isinstance(answered[0], dict):
         reason = answered[0].get("finish_reason") or reason
     is_whole_run = attributes.get("gen_ai.operation.name") == "invoke_agent"
-    if not is_whole_run and (reason in _CALLING or read_answer(answered).tool_calls):
+    if not is_whole_run and (reason in _CALLING or read_reply(answered).tool_calls):
         return "the span is a step of a tool loop"
     if (system := attributes.get("gen_ai.system_instructions")) and isinstance(asked, list):
         asked = [{"role": "system", "parts": decoded(system)}, *asked]

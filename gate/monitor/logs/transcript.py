@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from gate.records.answer import Answer, Ending, Message, ToolCall
+from gate.records.answer import Ending, Message, ToolCall
 
 _ROLES: dict[str, Literal["system", "user", "assistant"]] = {
     "system": "system",
@@ -22,6 +22,12 @@ _ENDINGS: dict[str, Ending] = {
     "content_filter": "refused",
     "refusal": "refused",
 }
+
+
+class Reply(NamedTuple):
+    text: str
+    tool_calls: tuple[ToolCall, ...]
+    ending: Ending
 
 
 @dataclass(slots=True)
@@ -60,8 +66,10 @@ def read_turns(value: object) -> tuple[tuple[Message, ...], tuple[ToolCall, ...]
     return tuple(turns), tuple(replace(call, result=results.get(call.id)) for call in calls)
 
 
-def read_answer(value: Any, finish_reason: object = None) -> Answer:
+def read_reply(value: Any, finish_reason: object = None) -> Reply:
     """From text, a message, a whole API response, or any other JSON, which is the text itself."""
+    if isinstance(value, str):
+        return Reply(value, (), _ending(finish_reason))
     if isinstance(value, dict) and _starts_with_field(value.get("choices"), "message"):
         choice = value["choices"][0]
         value, finish_reason = choice["message"], choice.get("finish_reason")
@@ -78,13 +86,17 @@ def read_answer(value: Any, finish_reason: object = None) -> Answer:
         finish_reason = value.get("finish_reason") or value.get("stop_reason") or finish_reason
     elif value is not None:
         text = as_text(value)
-    ending = _ENDINGS.get(str(finish_reason), "complete")
-    return Answer(text=text, tool_calls=tuple(calls), ending=ending)
+    return Reply(text, tuple(calls), _ending(finish_reason))
+
+
+def _ending(finish_reason: object) -> Ending:
+    return _ENDINGS.get(str(finish_reason).lower(), "complete")
 
 
 def read_calls(value: object) -> tuple[ToolCall, ...]:
-    calls = value if isinstance(value, list) else []
-    return tuple(_call(call) for call in calls if isinstance(call, dict))
+    if not isinstance(value, list):
+        return ()
+    return tuple(_call(call) for call in value if isinstance(call, dict))
 
 
 def _is_message(value: object) -> bool:

@@ -59,14 +59,13 @@ def latest_judged(connection: Connection, track_id: int, most: int) -> list[Judg
 
 
 def best_judged(connection: Connection, suite: str, least: float) -> list[Judged]:
-    # A weighted mean that is 0.85 on paper can be a hair under it in floating point.
-    query = executions.select().where(_row.suite == suite, _row.score >= least - 1e-9)
+    query = executions.select().where(_row.suite == suite, _reaches(least))
     best = query.order_by(_row.score.desc(), _row.time.desc())
     return [_judged(row) for row in connection.execute(best)]
 
 
 def count_scoring(connection: Connection, suite: str, least: float) -> int:
-    query = select(func.count()).where(_row.suite == suite, _row.score >= least - 1e-9)
+    query = select(func.count()).where(_row.suite == suite, _reaches(least))
     return connection.scalar(query) or 0
 
 
@@ -77,6 +76,11 @@ def has_executions(connection: Connection, suite: str) -> bool:
 def find_executions(connection: Connection, name: str) -> list[Execution]:
     found = connection.scalars(select(_row.execution).where(_row.name == name).order_by(_row.time))
     return [EXECUTION.validate_json(text) for text in found]
+
+
+def _reaches(least: float) -> ColumnElement[bool]:
+    # A weighted mean that is 0.85 on paper can be a hair under it in floating point.
+    return _row.score >= least - 1e-9
 
 
 def _scored(connection: Connection, *conditions: ColumnElement[bool]) -> list[Scored]:

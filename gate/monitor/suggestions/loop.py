@@ -8,6 +8,7 @@ from gate.errors import GateError
 from gate.monitor.alerts.delivery import Dispatcher
 from gate.monitor.alerts.notices import suggestion_notice
 from gate.monitor.alerts.wording import describe_signal
+from gate.monitor.scoring import explain_fault
 from gate.monitor.store.alerts import Alert, load_alerts
 from gate.monitor.store.database import Store
 from gate.monitor.store.scores import Judged, latest_judged
@@ -73,7 +74,8 @@ class SuggestionLoop:
         if isinstance(reply, Fault):
             with self._store.writing() as connection:
                 delete_suggestion(connection, suggestion)
-            yield f"No patch was proposed for {self._suite.name}: {reply.message}"
+            reason = explain_fault(self._workspace, reply)
+            yield f"No patch was proposed for {self._suite.name}: {reason}"
             return
         try:
             patch = make_patch(self._workspace.project, self._suite, prompt, read_edit(reply.text))
@@ -82,7 +84,7 @@ class SuggestionLoop:
             return
         suggestion.patch = patch.model_copy(update={"shown": tuple(each.name for each in worst)})
         self._save(suggestion)
-        yield f"Proposed for {self._suite.name}: gate monitor suggestion {suggestion.id}"
+        yield f"Read the patch for {self._suite.name} with: gate monitor suggestion {suggestion.id}"
 
     def _claim_proposal(self, alert: Alert, recent: list[Judged], prompt: str) -> Suggestion | None:
         with self._store.writing() as connection:
@@ -131,7 +133,9 @@ class SuggestionLoop:
                 suggestion.tested_at = None
                 self._save(suggestion)
         if not has_run:
-            yield f"Patch {suggestion.id} could not be tested: {result.reason}"
+            fault = next((s.fault for suite in result.suites for s in suite.samples), None)
+            reason = explain_fault(self._workspace, fault) if fault else result.reason
+            yield f"Patch {suggestion.id} could not be tested: {reason}"
             return
         suggestion.bake_off = summarize_bake_off(result)
         suggestion.report = render_markdown(result)
