@@ -51,6 +51,8 @@ def judge(
         now = {"base": change.base, "head": change.head, "enforce": scope.config.enforce}
         if _stands(earlier, task, runner):
             note = f"This content was [evaluated before]({url}) and is not sampled again."
+            if _is_open(earlier):
+                note += f" {_how_to_ask(task)}"
             settled = resettle(earlier.model_copy(update=now), change.acceptances)
             return Judgement(settled, scope.fingerprint, note)
     if not allowed and lineups_of(replace(change, part=()), scope):
@@ -94,10 +96,15 @@ def _earlier(change: Change, scope: Scope, ledger: Ledger | None) -> tuple[Resul
 
 def _stands(earlier: Result, task: Task, runner: Runner) -> bool:
     """A verdict that blocks is never drawn again. A pass is, where a push or a re-run asks."""
-    if any(f.level == "inconclusive" and not f.accepted for f in earlier.findings):
-        return False
+    if _is_open(earlier):
+        # An outsider can start runs at will, by editing the title, and each would be paid for.
+        return task.needs_request and runner.event_name != "issue_comment"
     follows_up = runner.event_name in ("issue_comment", "workflow_run")
     return earlier.verdict != "pass" or task.needs_request or follows_up
+
+
+def _is_open(result: Result) -> bool:
+    return any(f.level == "inconclusive" and not f.accepted for f in result.findings)
 
 
 def _with_earlier_failures(
@@ -126,11 +133,14 @@ def _waiting(task: Task, scope: Scope) -> Judgement:
         mode=scope.mode,
         enforce=scope.config.enforce,
     )
-    note = (
+    return Judgement(result, note=_how_to_ask(task))
+
+
+def _how_to_ask(task: Task) -> str:
+    return (
         "To have it evaluated with this repository's keys, a maintainer reads the change and "
         f"posts this line as a comment:\n\n```text\n/gate evaluate {task.commit}\n```"
     )
-    return Judgement(result, note=note)
 
 
 def _merged(runner: Runner, change: Change, scope: Scope) -> Result:
@@ -144,12 +154,25 @@ def _merged(runner: Runner, change: Change, scope: Scope) -> Result:
     for part in parts:
         if part.exit_code == InputError.exit_code:
             return part
-    sides = (change.head, change.base)
-    if any(p.fingerprint != scope.fingerprint and (p.head, p.base) != sides for p in parts):
-        return undecided("missing_part", "A part is of another commit. Run all jobs again.")
+    if not all(_belongs(part, change, scope) for part in parts):
+        return undecided(
+            "missing_part",
+            "A part is of other content, rules or sign-offs. Give every job the same `config` and "
+            "`mode`, and run them all again.",
+        )
     due = {pair.name for pair in scope.due}
     idle = tuple(pair.name for pair in scope.suites if pair.name not in due)
     if parts and idle:
         # These need no call, so the matrix needs no job for them.
         parts.append(compare(replace(change, part=idle), RunOptions(), runner.environ, scope=scope))
     return resettle(merge_results(parts), change.acceptances)
+
+
+def _belongs(part: Result, change: Change, scope: Scope) -> bool:
+    if part.fingerprint == scope.fingerprint:
+        return True
+    if (part.head, part.base) != (change.head, change.base):
+        return False
+    # A job that crashed has no fingerprint, and one whose retired base was accepted has its own.
+    retired = any(f.kind == "unusable_base" and f.reference and f.accepted for f in part.findings)
+    return not part.fingerprint or (retired and set(part.acceptances) <= set(change.acceptances))

@@ -20,7 +20,7 @@ from tests.support.github_project import (
     route,
     say,
 )
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, Raw
 
 FORK = {"author": "stranger", "fork": True}
 OUTSIDERS = pytest.mark.parametrize(
@@ -74,6 +74,16 @@ def test_a_request_is_for_one_commit_and_its_verdict_for_that_content(hub, serve
     assert hub.workflow_run(number).run().exit_code == 3
     assert (conclusion(hub, number), server.calls) == ("failure", [])
     assert ["newest commit" in reply for reply in replies(hub, number)] == [True, True, False]
+
+
+def test_after_an_outage_only_a_maintainer_starts_another_evaluation(hub, server):
+    number = propose(hub, {"prompt.md": HARMLESS}, **FORK)
+    server.reply = lambda call: Raw(402, {"error": {"message": "No credit"}})
+    assert evaluate(hub, number).exit_code == 3
+    server.reply = route
+    server.calls.clear()
+    assert (hub.workflow_run(number).run().exit_code, server.calls) == (3, [])
+    assert say(hub, number).exit_code == 0
 
 
 def test_a_forks_regression_can_be_signed_off_into_the_queue(hub):

@@ -7,11 +7,13 @@ import pytest
 
 from tests.support.github_project import (
     BROKEN,
+    CASES,
     HARMLESS,
     PROMPT,
     conclusion,
     config,
     kinds,
+    line_to_paste,
     propose,
     report,
     say,
@@ -83,6 +85,24 @@ def test_parts_of_another_commit_do_not_count(hub):
     parts = parts_of(hub, number, "support, sales")
     hub.push("topic-1", {"prompt.md": BROKEN})
     assert merge(hub, number, parts).exit_code == 3
+
+
+def test_parts_of_another_gate_do_not_count(hub, server):
+    hub.push("main", {"other.yml": config(server, {"prompt": "sales.md"})})
+    number = propose(hub, {"prompt.md": BROKEN, "sales.md": HARMLESS})
+    part = hub.pull_request(number, suites="support", config="other.yml").run()
+    assert part.exit_code == 0
+    assert (merge(hub, number, [part]).exit_code, conclusion(hub, number)) == (3, "failure")
+
+
+def test_a_withdrawn_sign_off_does_not_live_on_in_the_parts(hub):
+    number = propose(hub, {"prompt.md": BROKEN, "cases.jsonl": CASES[3:]})
+    merge(hub, number, parts_of(hub, number, "support, sales"))
+    hub.post(number, "maintainer", line_to_paste(hub, number))
+    parts = parts_of(hub, number, "support, sales")
+    assert parts[0].exit_code == 0
+    hub.comments.pop()
+    assert merge(hub, number, parts).exit_code == 1
 
 
 def test_parts_are_not_read_from_the_checkout(hub):
