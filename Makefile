@@ -1,10 +1,13 @@
 PYTHON ?= python3
 TOOLS := .testbed
+# promptfoo contacts its makers even when told not to, and its examples hold code.
+LOOPBACK_ONLY := unshare --net --map-root-user sh -c 'ip link set lo up && exec "$$@"' sh
 
-.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks benchmark-peers lock
+.PHONY: help test lint demo monitor-demo testbed-tools testbed benchmarks benchmark-peers \
+	benchmark-import lock
 
 help:
-	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 16
+	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 18
 
 test: .venv/installed ## Set up, then run the quick tests
 	@sh testbed/system-packages.sh tests
@@ -28,14 +31,22 @@ testbed: .venv-local/testbed-installed testbed-tools ## Test the image, real mod
 	GITHUB_OPENAPI="$(CURDIR)/$(TOOLS)/node_modules/@octokit/openapi/generated/api.github.com.json" \
 		.venv-local/bin/pytest testbed tests/github
 
-benchmarks: .venv/installed benchmark-peers ## Print every benchmark's table; takes a while
+benchmarks: .venv/installed ## Print the error rates and timings; takes a while
+	.venv/bin/python -m benchmarks.error_rates
+	.venv/bin/python -m benchmarks.finished_runs
+	.venv/bin/python -m benchmarks.blame
+	.venv/bin/python -m benchmarks.drift
 	.venv/bin/python -m benchmarks.speed.scale
 	.venv/bin/python -m benchmarks.speed.commands
-	for script in benchmarks/*.py; do .venv/bin/python $$script || exit; done
 
-# promptfoo contacts its makers even when told not to, so it gets nothing but loopback.
 benchmark-peers: .venv/installed $(TOOLS)/peers/installed ## Race pydantic-evals and promptfoo
-	unshare --net --map-root-user sh -c 'ip link set lo up && .venv/bin/python -m benchmarks.speed.peers'
+	$(LOOPBACK_ONLY) .venv/bin/python -m benchmarks.speed.peers
+
+benchmark-import: .venv/installed $(TOOLS)/peers/installed ## Import promptfoo's examples, from the folder EXAMPLES
+	@test -d "$(EXAMPLES)" || { echo "Add EXAMPLES=path/to/promptfoo/examples" >&2; exit 2; }
+	$(LOOPBACK_ONLY) .venv/bin/python -m benchmarks.promptfoo_examples "$(EXAMPLES)"
+	$(LOOPBACK_ONLY) .venv/bin/python -m benchmarks.promptfoo_agreement "$(EXAMPLES)" \
+		"$(CURDIR)/$(TOOLS)/peers/node_modules/.bin/promptfoo"
 
 lock: $(TOOLS)/venv/installed ## Pin the image's dependencies anew
 	echo hatchling | $(TOOLS)/venv/bin/uv pip compile pyproject.toml - --quiet --extra mcp \
