@@ -3,16 +3,14 @@
 import asyncio
 import logging
 import os
-import re
 import tempfile
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import IO, Any, TextIO, cast
 
 import httpx2
-from mcp import Client, MCPError, StdioServerParameters, stdio_client
+from mcp import Client, MCPError, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import CONNECTION_CLOSED, REQUEST_TIMEOUT, CallToolResult, TextContent
 
 from gate.masking import Masker
 from gate.records.answer import Fault
@@ -30,6 +28,8 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 _CALLS_AT_ONCE = 8
 _MOST_PAGES = 100
 _LOG_BYTES = 8000
+_TRANSPORT_CODES = (types.PARSE_ERROR, types.INVALID_REQUEST, types.METHOD_NOT_FOUND)
+_HTTP_ERROR = "Server returned an error response"
 
 
 class _Connection:
@@ -47,7 +47,9 @@ class _Connection:
 
     async def close(self) -> None:
         self._done.set()
-        await asyncio.shield(self._task)
+        if not self.ready.done():
+            self._task.cancel()
+        await asyncio.wait([self._task])
 
     async def _hold(self, server: "McpServer") -> None:
         try:
@@ -115,9 +117,10 @@ class McpServer:
 
     def _is_tool_error(self, error: MCPError) -> bool:
         """Whether the server itself said so. The SDK words a failed HTTP request alike."""
-        if error.code in (CONNECTION_CLOSED, REQUEST_TIMEOUT):
+        if error.code in (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT):
             return False
-        return not (self._endpoint and re.search(r"\bHTTP\b|error response", error.message))
+        of_transport = error.code in _TRANSPORT_CODES or error.message == _HTTP_ERROR
+        return not (self._endpoint and of_transport)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[Client]:
@@ -164,10 +167,10 @@ def _root_cause(error: BaseException) -> BaseException:
     return _root_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-def _text_of(result: CallToolResult) -> str:
+def _text_of(result: types.CallToolResult) -> str:
     parts = [
         part.text
-        if isinstance(part, TextContent)
+        if isinstance(part, types.TextContent)
         else getattr(getattr(part, "resource", None), "text", f"[{part.type}]")
         for part in result.content
     ]
