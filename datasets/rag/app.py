@@ -45,7 +45,7 @@ def ask_model(system: str, question: str) -> str:
 
 def answer(question: str) -> dict[str, object]:
     if not os.environ.get("OPENAI_API_KEY"):
-        return {"missing_precondition": "OPENAI_API_KEY is not set."}
+        return {"outage": "OPENAI_API_KEY is not set."}
     passages = retrieve(question)
     try:
         text = ask_model("\n\n".join([INSTRUCTIONS, *passages]), question)
