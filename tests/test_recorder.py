@@ -1,8 +1,9 @@
+import io
 import json
 import os
 import subprocess
 import sys
-import threading
+from itertools import islice
 from pathlib import Path
 
 import pydantic
@@ -51,19 +52,15 @@ def test_nothing_raises(tmp_path):
 
 
 def test_a_hung_disk_blocks_nothing_and_holds_bounded_memory(tmp_path):
-    freed = threading.Event()
-
-    class HungPath(os.PathLike):
-        def __fspath__(self):
-            freed.wait()
-            return str(tmp_path / "log.jsonl")
-
-    recorder = Recorder(HungPath())
-    ids = [recorder.record("q", "a" * 2**20) for _ in range(40)]
-    assert (recorder.dropped, ids.count(None), recorder.flush(0.01)) == (9, 9, False)
-    freed.set()
+    # Writing to a pipe hangs until somebody reads it.
+    os.mkfifo(log := tmp_path / "log.jsonl")
+    with log.open("rb+", buffering=0) as pipe:
+        recorder = Recorder(log)
+        ids = [recorder.record("q", "a" * 2**20) for _ in range(40)]
+        assert (recorder.dropped, ids.count(None), recorder.flush(0.01)) == (9, 9, False)
+        written = islice(io.BufferedReader(pipe), 31)
+        assert [json.loads(line)["id"] for line in written] == ids[:31]
     assert recorder.flush(30)
-    assert len(lines(tmp_path / "log.jsonl")) == 31
 
 
 def test_a_torn_line_does_not_take_the_next_with_it(tmp_path):
