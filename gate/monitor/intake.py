@@ -20,7 +20,8 @@ from gate.monitor.times import DAY, show_time
 from gate.records.monitor_history import Execution
 from gate.report.escaping import one_line, shorten
 
-_BATCH = 200
+# Each batch is a commit, which waits for the disk; its size bounds the memory that is used.
+_BATCH_ROWS, _BATCH_CHARACTERS = 5000, 2**23
 _PROBLEMS_SHOWN = 5
 _LONGEST_NAME = 200
 
@@ -92,12 +93,9 @@ class Intake:
             log.resume(load_cursor(connection, known_as))
         start = log.cursor.offset
         read_before, bad_before = self.tally.read.copy(), self.tally.bad_lines
-        batch: list[queue.Sampled] = []
-        for sampled in self._sample(log, file):
-            batch.append(sampled)
-            if len(batch) == _BATCH:
-                self._save(batch)
-        self._save(batch)
+        for batch in _batches(self._sample(log, file)):
+            with self._store.writing() as connection:
+                self.tally.sampled.update(new.suite for new in queue.add_sampled(connection, batch))
         if log.ends_mid_line:
             self.tally.unfinished.append(file)
         heard_of = self.tally.read - read_before
@@ -140,11 +138,17 @@ class Intake:
             execution=stored,
         )
 
-    def _save(self, batch: list[queue.Sampled]) -> None:
-        if batch:
-            with self._store.writing() as connection:
-                self.tally.sampled.update(new.suite for new in queue.add_sampled(connection, batch))
-            batch.clear()
+
+def _batches(sampled: Iterator[queue.Sampled]) -> Iterator[list[queue.Sampled]]:
+    batch, characters = [], 0
+    for item in sampled:
+        batch.append(item)
+        characters += len(item.execution)
+        if len(batch) == _BATCH_ROWS or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _label(text: str) -> str:

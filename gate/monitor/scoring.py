@@ -82,34 +82,37 @@ class _Worker:
 
     async def score(self, batch: dict[int, Execution]) -> bool:
         """Whether it is worth going on."""
+        results: dict[int, Score | Fault] = {}
+
+        async def score_one(id: int, execution: Execution) -> None:
+            case = self._watched.case(str(id), execution)
+            request = self._watched.request(case, execution)
+            results[id] = await self._scorer.score(case, execution.answer, request)
+
         renewing = asyncio.create_task(self._keep_leased(list(batch)))
         try:
-            results = await run_together(self._score_one(*item) for item in batch.items())
-        except BaseException:
-            with self._store.writing() as connection:
-                queue.release(connection, list(batch))
-            raise
+            await run_together(score_one(*item) for item in batch.items())
         finally:
+            # Also on an interrupt, which must not waste what was paid for.
             renewing.cancel()
-        faults = {id: f for id, f in zip(batch, results, strict=True) if isinstance(f, Fault)}
+            goes_on = self._settle(list(batch), results)
+        return goes_on
+
+    def _settle(self, leased: list[int], results: dict[int, Score | Fault]) -> bool:
+        scores = {id: result for id, result in results.items() if isinstance(result, Score)}
+        faults = {id: result for id, result in results.items() if isinstance(result, Fault)}
         # Answers that a rule failed were scored without the judge, and say nothing of it.
-        judge_works = any(isinstance(r, Score) and (r.criteria or r.value) for r in results)
+        judge_works = any(score.criteria or score.value for score in scores.values())
         with self._store.writing() as connection:
+            queue.release(connection, leased)
+            for id, score in scores.items():
+                queue.save_score(connection, id, self._watched.yardstick, score)
             for id, fault in faults.items():
                 queue.save_failure(connection, id, strike=judge_works and fault.kind in _OWN_FAULTS)
         self._failed += faults
+        self.scoring.scored += len(scores)
         self.scoring.faults += faults.values()
         return judge_works or not faults
-
-    async def _score_one(self, id: int, execution: Execution) -> Score | Fault:
-        watched = self._watched
-        case = watched.case(str(id), execution)
-        result = await self._scorer.score(case, execution.answer, watched.request(case, execution))
-        if isinstance(result, Score):
-            with self._store.writing() as connection:
-                queue.save_score(connection, id, watched.yardstick, result)
-            self.scoring.scored += 1
-        return result
 
     async def _keep_leased(self, ids: list[int]) -> None:
         while True:

@@ -59,6 +59,11 @@ def test_structured_output_is_the_text_and_a_failed_call_is_no_answer():
     assert read(LINE | {"output": None, "error": "timeout"}) == ["the call ended in an error"]
 
 
+def test_an_empty_question_is_passed_over_unless_the_template_has_more():
+    assert read(LINE | {"input": " "}) == ["the user sent no text"]
+    assert read(LINE | {"input": "", "vars": {"review": "Good"}})[0].vars == {"review": "Good"}
+
+
 def attributes(plain):
     def wrap(value):
         if isinstance(value, dict):

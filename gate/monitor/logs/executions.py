@@ -10,7 +10,7 @@ from gate.monitor.logs.transcript import as_text, read_calls, read_reply, read_t
 from gate.monitor.times import parse_time
 from gate.records.answer import Answer
 from gate.records.monitor_history import Execution
-from gate.suite.values import header_key
+from gate.suite.values import header_key, name_key
 
 # Why something well formed was passed over.
 Skipped = str
@@ -81,7 +81,9 @@ def _execution(fields: dict[str, Any], suites: Sequence[str]) -> Execution | Ski
         missing = "input" if fields.get("input") is None else "output"
         raise ValueError(f'It has no "{missing}". Write {{"input": ..., "output": ...}}.')
     turns, earlier_calls = read_turns(fields["input"])
-    if not any(turn.role == "user" for turn in turns):
+    asked = [turn.content for turn in turns if turn.role == "user"]
+    # A template may take all that it needs from the variables or the context.
+    if not asked or not ("".join(asked).strip() or fields.get("vars") or fields.get("context")):
         return "the user sent no text"
     reply = read_reply(fields["output"], fields.get("finish_reason"))
     context, time = fields.get("context"), fields.get("time")
@@ -113,7 +115,7 @@ def _suite(named: object, suites: Sequence[str]) -> str:
     if not named and len(suites) == 1:
         return suites[0]
     for suite in suites:
-        if suite.casefold() == str(named).strip().casefold():
+        if name_key(suite) == name_key(str(named)):
             return suite
     problem = f"There is no suite {named!r:.40}." if named else "It names no suite."
     raise ValueError(f'{problem} Set "suite" to one of: {", ".join(suites)}.')

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, and_, func, select
@@ -24,7 +24,7 @@ _DAYS_OF_PATTERN = 7
 _row = executions.c
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sampled:
     key: str
     name: str
@@ -40,7 +40,7 @@ def add_sampled(connection: Connection, sampled: Sequence[Sampled]) -> list[Samp
     for key in connection.scalars(select(_row.key).where(_row.key.in_(list(fresh)))):
         del fresh[key]
     if fresh:
-        rows = [asdict(item) | {"day": day_of(item.time)} for item in fresh.values()]
+        rows = [vars(item) | {"day": day_of(item.time)} for item in fresh.values()]
         connection.execute(executions.insert(), rows)
     return list(fresh.values())
 
@@ -110,9 +110,7 @@ def save_score(connection: Connection, id: int, yardstick: str, score: Score) ->
 
 def save_failure(connection: Connection, id: int, *, strike: bool) -> None:
     """A strike is a failure of this execution's own, while others were being scored."""
-    _update(
-        connection, [id], leased_until=0, tries=_row.tries + 1, strikes=_row.strikes + int(strike)
-    )
+    _update(connection, [id], tries=_row.tries + 1, strikes=_row.strikes + int(strike))
     struck_out = and_(_row.id == id, _row.stage == "chosen", _row.strikes >= MOST_STRIKES)
     connection.execute(executions.update().where(struck_out).values(stage="unscorable"))
 
