@@ -45,7 +45,8 @@ class Floor(NamedTuple):
 
 class Floors:
     def __init__(self, histories: Sequence[History], policy: Policy) -> None:
-        self._histories = histories
+        # A skill's triggers have rates of their own to meet.
+        self._histories = [each for each in histories if each.case.should_trigger is None]
         self._floors = []
         if policy.risk:
             least, owner = EXACT_FLOORS[policy.risk], f"risk {policy.risk}'s"
