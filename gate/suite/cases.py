@@ -15,7 +15,7 @@ from gate.suite import limits
 from gate.suite.check_syntax import parse_checks, parse_criteria, strength
 from gate.suite.problems import quoted
 from gate.suite.tables import Row
-from gate.suite.values import WrittenFloat, as_text, name_key
+from gate.suite.values import WrittenFloat, as_text
 
 _VAR_COLUMN = re.compile(r"vars?\s*[.:]\s*(\w+)", re.IGNORECASE)
 _MATCHES_REFERENCE = Criterion(
@@ -63,9 +63,8 @@ class CaseReader:
         # Fields that are not a case's own were taken for vars: by name, the first line with one.
         self.loose_names: dict[str, int] = {}
         self.distinct_checks = 0
-        # Large datasets repeat a few checks, criteria and categories many times.
+        # Large datasets repeat a few checks and criteria many times.
         self._parsed: dict[tuple[str, str], Any] = {}
-        self._categories: dict[str, str] = {}
 
     def case(self, row: Row) -> Case:
         fields, variables = self._sort_fields(row)
@@ -79,8 +78,6 @@ class CaseReader:
             )
         if "should_trigger" in values:
             values.setdefault("category", "triggers")
-        if category := values.get("category"):
-            values["category"] = self._categories.setdefault(name_key(category), category)
         values["checks"], values["criteria"] = self._demands(fields, values, row)
         turns = values.setdefault("input", ())
         values["id"] = values.get("id") or content_id(turns, values.get("context"), variables)

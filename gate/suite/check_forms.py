@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate.records.check import CheckKind
+from gate.suite.case_fields import read_flag
 from gate.suite.check_values import (
-    as_flag,
     as_json,
     as_number,
     as_seconds,
@@ -40,7 +40,7 @@ class Written:
 
     def flags(self) -> Fields:
         names = ("ignore_case", "keep_space")
-        return {name: as_flag(self.options[name], name) for name in names if name in self.options}
+        return {name: read_flag(self.options[name], name) for name in names if name in self.options}
 
     def bounds(self, *, signed: bool = False) -> Fields:
         low, high = (

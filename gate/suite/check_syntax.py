@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gate.records.check import Check, CheckKind, CheckSource
+from gate.suite.case_fields import read_flag
 from gate.suite.check_criteria import parse_criteria
 from gate.suite.check_forms import AT_LEAST, AT_MOST, FORMS, Form, Written
 from gate.suite.check_traits import cannot_fail, needs_embedder, needs_judge, runs_code, strength
-from gate.suite.check_values import as_flag, read_cell
+from gate.suite.check_values import read_cell
 from gate.suite.check_wording import describe
 
 __all__ = [
@@ -178,7 +179,7 @@ def _build(
         kind = "contains_any" if negated else "contains_all"
         form = FORMS[kind]
     if _is_switch(kind, form, value):
-        if not as_flag(value, name):
+        if not read_flag(value, name):
             raise ValueError(f"{name}: false is ambiguous. Remove it, or put not_ before its name.")
         value = None
     options = _options(name, form, {**_own_options(name, form, value), **beside})

@@ -6,8 +6,10 @@ import re
 
 from pydantic import JsonValue
 
+from gate.errors import InputError
+from gate.suite.documents import read_document, read_json
+
 _SECONDS = {"ms": 0.001, "s": 1.0, "sec": 1.0, "seconds": 1.0, "min": 60.0}
-_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
 
 def read_cell(text: str) -> object:
@@ -16,17 +18,18 @@ def read_cell(text: str) -> object:
     if not stripped.startswith(("[", "{", "- ")):
         return text
     try:
-        return json.loads(stripped)
-    except (ValueError, RecursionError):
-        return read_structure(stripped, "cell.yaml")
+        return read_json(stripped, "cell")
+    except InputError:
+        return _document(stripped, "cell.yaml")
 
 
 def read_structure(text: str, file: str) -> JsonValue:
-    from gate.errors import InputError
-    from gate.suite.documents import read_document
+    return as_json(_document(text, file))
 
+
+def _document(text: str, file: str) -> object:
     try:
-        return as_json(read_document(text.encode(), file))
+        return read_document(text.encode(), file)
     except InputError as error:
         raise ValueError(f"{error.problem} {error.mend}".strip()) from error
 
@@ -74,10 +77,3 @@ def as_seconds(raw: object, name: str) -> float:
     if found and found[2] in _SECONDS:
         return as_number(found[1], name) * _SECONDS[found[2]]
     return as_number(raw, name)
-
-
-def as_flag(raw: object, name: str) -> bool:
-    word = str(raw).strip().lower()
-    if word not in _YES + _NO:
-        raise ValueError(f'{name} is true or false, not "{raw}".')
-    return word in _YES

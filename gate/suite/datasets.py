@@ -15,11 +15,12 @@ from gate.records.case import Case
 from gate.suite import limits, paths
 from gate.suite.case_fields import FIELD_OF, FIELDS, is_bookkeeping
 from gate.suite.cases import CaseDefaults, CaseReader, content_id
+from gate.suite.categories import one_spelling_each
 from gate.suite.documents import read_text
 from gate.suite.file_source import FileSource
 from gate.suite.problems import Problems, nearest, placed, quoted
 from gate.suite.tables import SUFFIXES, read_rows
-from gate.suite.values import header_key, name_key
+from gate.suite.values import header_key
 
 _FILES_REMEMBERED = 64
 
@@ -78,9 +79,7 @@ class DatasetLoader:
                 versions.append((checksum, sorted(parsed.needs.values())))
             if len(cases) > limits.CASES:
                 raise _too_many(file)
-        if len(files) > 1:
-            cases = list(_one_spelling_each(cases))
-        cases = _with_ids(cases, problems)
+        cases = _with_ids(list(one_spelling_each(cases)), problems)
         problems.raise_any()
         return Dataset(tuple(cases), digest(versions, self.defaults)[:12], tuple(files))
 
@@ -228,13 +227,6 @@ def _with_ids(cases: list[Case], problems: Problems) -> list[Case]:
             problem = f"The id {quoted(case.id)} is also used at {earlier.file}:{earlier.line}."
             problems.add(InputError(problem, file=case.file, line=case.line, mend="Rename one."))
     return cases
-
-
-def _one_spelling_each(cases: Sequence[Case]) -> Iterator[Case]:
-    spellings: dict[str, str] = {}
-    for case in cases:
-        category = spellings.setdefault(name_key(case.category), case.category)
-        yield case if category == case.category else case.model_copy(update={"category": category})
 
 
 def _checksum(data: bytes) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 from gate.errors import InputError
 from gate.records.case import Case
 from gate.records.check import Check, CheckSource
-from gate.records.policy import Policy, Thresholds
+from gate.records.policy import Policy
 from gate.suite import limits, paths
 from gate.suite.cases import CaseDefaults
+from gate.suite.categories import spelled_as_cases
 from gate.suite.check_syntax import needs_embedder, needs_judge, parse_checks, parse_criteria
 from gate.suite.config import Config, SuiteConfig
 from gate.suite.config_file import ConfigFile, read_config
@@ -22,7 +23,6 @@ from gate.suite.problems import ManyProblems, Problems, placed, quoted
 from gate.suite.prompts import is_skill, load_prompt
 from gate.suite.skills import load_skill
 from gate.suite.tools import read_tools
-from gate.suite.values import name_key
 from gate.suite.variant import Variant
 
 
@@ -136,7 +136,7 @@ class _SuiteLoader:
         assert dataset and variant
         _find_includes(variant, dataset.cases)
         policy = Policy(
-            thresholds=_spelled_as_cases(config.thresholds, dataset.cases),
+            thresholds=spelled_as_cases(config.thresholds, dataset.cases),
             risk=config.risk,
             floor=config.floor,
             red_lines=red_lines,
@@ -235,11 +235,3 @@ class _SuiteLoader:
         if not self._config.embedder and any(map(needs_embedder, checks)):
             lacks.append("an `embedder`")
         return lacks
-
-
-def _spelled_as_cases(thresholds: Thresholds, cases: Sequence[Case]) -> Thresholds:
-    spellings = {name_key(name): name for name in {case.category for case in cases}}
-    categories = {
-        spellings.get(name_key(name), name): value for name, value in thresholds.categories.items()
-    }
-    return thresholds.model_copy(update={"categories": categories})

@@ -136,12 +136,11 @@ def _refuse_repeats(names: Iterable[str], file: str, line: int) -> None:
 
 
 def _separated_rows(text: str, file: str, known: dict[str, str]) -> Iterator[Row]:
-    csv.field_size_limit(limits.RENDERED_CHARACTERS)
     separators = "\t,;|" if paths.suffix(file) == ".tsv" else _SEPARATORS
     start = text[: limits.MEGABYTE]
 
     def fit(separator: str) -> tuple[int, int]:
-        cells = _split(start, file, separator, strict=False)
+        cells = split_cells(start, file, separator, strict=False)
         score, line = _find_header(islice(cells, _ROWS_SEARCHED_FOR_HEADER), known)
         return score, -line
 
@@ -154,14 +153,22 @@ def _separated_rows(text: str, file: str, known: dict[str, str]) -> Iterator[Row
     header_line = -above
     # A title is free text, whose quotes need not pair up.
     body = text.split("\n", header_line - 1)[-1]
-    yield from _table(_split(body, file, separator, first_line=header_line), file, known)
+    yield from _table(split_cells(body, file, separator, first_line=header_line), file, known)
 
 
-def _split(
-    text: str, file: str, separator: str, *, strict: bool = True, first_line: int = 1
+def split_cells(
+    text: str,
+    file: str,
+    separator: str,
+    *,
+    strict: bool = True,
+    first_line: int = 1,
+    spaced: bool = True,
 ) -> Iterator[Cells]:
+    """The rows that are not empty. `spaced`: spaces after a separator belong to no cell."""
+    csv.field_size_limit(limits.RENDERED_CHARACTERS)
     lines = (found[0] for found in _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
     line = first_line
     try:
         for cells in reader:

@@ -12,8 +12,8 @@ from gate.records.finding import Finding
 from gate.records.policy import Policy, Thresholds
 from gate.records.result import Result, Revision, SuiteResult, VariantSummary
 from gate.records.sample import BASELINE, CANDIDATE, Draw, Sample, Score
+from gate.suite.categories import one_spelling_each, spelled_as_cases
 from gate.suite.problems import quoted, suggest
-from gate.suite.values import name_key
 from gate.verdict.finished_runs import decide_finished
 from gate.verdict.wording import cases_named, sentence
 from gate.workflows.compare_files.rows import Scale
@@ -62,7 +62,7 @@ def compare_files(
 
 def _suite(name: str, files: Sequence[_File], thresholds: Thresholds) -> SuiteResult:
     cases = _cases(files)
-    policy = Policy(thresholds=_spelled_as_in(cases, thresholds))
+    policy = _policy(cases, thresholds)
     samples = tuple(sample for case in cases for file in files for sample in _samples(case, file))
     return SuiteResult(
         name=name,
@@ -81,25 +81,20 @@ def _suite(name: str, files: Sequence[_File], thresholds: Thresholds) -> SuiteRe
 def _cases(files: Sequence[_File]) -> tuple[Case, ...]:
     """The base says which category a case is in, and how each category is spelled."""
     cases: dict[str, Case] = {}
-    spellings: dict[str, str] = {}
     for file in files:
         for case in file.side.cases.values():
-            category = spellings.setdefault(name_key(case.category), case.category)
-            same = category == case.category
-            cases.setdefault(
-                case.id, case if same else case.model_copy(update={"category": category})
-            )
-    return tuple(cases.values())
+            cases.setdefault(case.id, case)
+    return tuple(one_spelling_each(cases.values()))
 
 
-def _spelled_as_in(cases: Sequence[Case], thresholds: Thresholds) -> Thresholds:
-    known = {name_key(case.category): case.category for case in cases}
+def _policy(cases: Sequence[Case], thresholds: Thresholds) -> Policy:
+    thresholds = spelled_as_cases(thresholds, cases)
+    known = {case.category: None for case in cases}
     for name in thresholds.categories:
-        if name_key(name) not in known:
+        if name not in known:
             problem = f"A threshold names the category {quoted(name)}, which no case is in."
-            raise InputError(problem, mend=suggest(name, known.values()))
-    named = {known[name_key(name)]: limit for name, limit in thresholds.categories.items()}
-    return thresholds.model_copy(update={"categories": named})
+            raise InputError(problem, mend=suggest(name, known))
+    return Policy(thresholds=thresholds)
 
 
 def _samples(case: Case, file: _File) -> Iterator[Sample]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gate.errors import InputError
-from gate.suite import limits
 from gate.suite.documents import read_document
 from gate.suite.problems import quoted
 from gate.suite.tables import read_rows
 from gate.workflows.compare_files import promptfoo
 from gate.workflows.compare_files.rows import HEADERS, Scale, read_side
 from gate.workflows.compare_files.runs import Side
+from gate.workflows.local_files import read_local
 
 
 def read_pairs(base: str, candidate: str, scale: Scale) -> dict[str, tuple[Side, Side]]:
@@ -38,7 +38,7 @@ def read_pairs(base: str, candidate: str, scale: Scale) -> dict[str, tuple[Side,
 def _read(reference: str, scale: Scale) -> list[Side]:
     picked = re.fullmatch(r"(.+)#(\d{1,6})", reference)
     file = picked[1] if picked else reference
-    sides = _parse(_bytes(file), file, scale)
+    sides = _parse(read_local(Path(file)), file, scale)
     if not sides:
         raise InputError("It holds no result.", file=file, mend="Run the evaluation again.")
     if not picked:
@@ -46,18 +46,6 @@ def _read(reference: str, scale: Scale) -> list[Side]:
     if not 1 <= int(picked[2]) <= len(sides):
         raise InputError(f"It has no #{picked[2]}.", file=file, mend=f"Pick {_columns(sides)}.")
     return [sides[int(picked[2]) - 1]]
-
-
-def _bytes(file: str) -> bytes:
-    try:
-        with Path(file).open("rb") as opened:
-            data = opened.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot be read: {error.strerror}.", file=file) from error
-    if len(data) > limits.FILE_BYTES:
-        problem = f"It is larger than {limits.FILE_BYTES // limits.MEGABYTE} MB."
-        raise InputError(problem, file=file, mend="Export rows of case, category and score.")
-    return data
 
 
 def _parse(data: bytes, file: str, scale: Scale) -> list[Side]:

@@ -1,15 +1,14 @@
 """promptfoo's tests in CSV and xlsx files, with their `__expected` columns."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from gate.errors import InputError
-from gate.suite import limits
 from gate.suite.documents import read_text
+from gate.suite.tables import Cells, split_cells
+from gate.workflows.importing.draft import Draft
 from gate.workflows.importing.origin import is_reference, is_script
 from gate.workflows.local_files import read_local
 
@@ -29,8 +28,10 @@ _SHORT_FORMS = {"fn:": "javascript:", "eval:": "javascript:", "grade:": "llm-rub
 _ROWS_SEARCHED = 30
 
 
-def read_sheet(path: Path, name: str, sheet: str | None = None) -> Iterator[dict[str, Any]]:
-    rows = [(line, cells) for line, cells in _rows(path, name, sheet) if any(map(str.strip, cells))]
+def read_sheet(path: Path, name: str, sheet: str | None, draft: Draft) -> Iterator[dict[str, Any]]:
+    data, is_workbook = read_local(path), path.suffix.lower() == ".xlsx"
+    found = _workbook_rows(data, name, sheet, draft) if is_workbook else _text_rows(data, name)
+    rows = [(line, cells) for line, cells in found if any(map(str.strip, cells))]
     marked = (
         at
         for at, (_, cells) in enumerate(rows[:_ROWS_SEARCHED])
@@ -45,32 +46,27 @@ def read_sheet(path: Path, name: str, sheet: str | None = None) -> Iterator[dict
         yield _test([pair for pair in zip(headers, cells, strict=False) if pair[0]])
 
 
-def _rows(path: Path, name: str, sheet: str | None) -> list[tuple[int, list[str]]]:
-    if path.suffix.lower() == ".xlsx":
-        from gate.suite.workbooks import read_sheets
+def _workbook_rows(data: bytes, name: str, wanted: str | None, draft: Draft) -> Iterable[Cells]:
+    from gate.suite.workbooks import read_sheets
 
-        for number, (title, rows) in enumerate(read_sheets(read_local(path), name), 1):
-            if sheet in (None, title, str(number)):
-                return rows
-        raise InputError(f"It has no sheet {sheet}.", file=name, mend="Mend the name after #.")
-    text = read_text(read_local(path), name)
+    sheets = read_sheets(data, name)
+    for title, rows in sheets[1:] if wanted is None else ():
+        if rows:
+            draft.lose(
+                "test", f"{name}#{title}", "only the first sheet is read unless one is named"
+            )
+    for number, (title, rows) in enumerate(sheets, 1):
+        if wanted in (None, title, str(number)):
+            return rows
+    raise InputError(f"It has no sheet {wanted}.", file=name, mend="Mend the name after #.")
+
+
+def _text_rows(data: bytes, name: str) -> Iterable[Cells]:
+    text = read_text(data, name)
     first_lines = [line for line in text.split("\n", _ROWS_SEARCHED)[:-1] if line.strip()] or [text]
     header = next((line for line in first_lines if "__expected" in line.lower()), first_lines[0])
-    csv.field_size_limit(limits.FILE_BYTES)
     separator = max(",;\t|", key=header.count)
-    spaced = f"{separator} " in header
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True
-    )
-    try:
-        return [(reader.line_num, cells) for cells in reader]
-    except csv.Error:
-        raise InputError(
-            "A quoted cell is not closed, or text follows its closing quote.",
-            file=name,
-            line=reader.line_num,
-            mend='Put the whole cell in quotes, and write a quote inside it as "".',
-        ) from None
+    return split_cells(text, name, separator, spaced=f"{separator} " in header)
 
 
 def _test(cells: Sequence[tuple[str, str]]) -> dict[str, Any]:

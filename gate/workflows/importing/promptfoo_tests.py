@@ -83,7 +83,7 @@ class TestReader:
 
     def _from_file(self, path: Path, sheet: str | None, depth: int) -> Iterator[dict[str, Any]]:
         if path.suffix.lower() in promptfoo_sheets.SUFFIXES:
-            return promptfoo_sheets.read_sheet(path, self._origin.name(path), sheet)
+            return promptfoo_sheets.read_sheet(path, self._origin.name(path), sheet, self._draft)
         beside = replace(self._origin, folder=path.parent)
         return self._gather(self._origin.document(path), beside, depth + 1)
 
