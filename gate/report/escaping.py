@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])|#(?= |$)")
 _BLOCK_OPENING = re.compile(r"^(\d*)([-=#]|(?:\+|(?<=\d)[.)])(?= |$))")
 # GitHub finds mentions, issues, addresses and emoji after parsing, so a backslash stops none.
 _LINKED = re.compile(r"@|#(?=\w)|(?<=gh)-(?=\d)|:(?=[/\w+-])(?!\d+\b(?!:))|(?<=www)(?=\.)", re.I)
-QUOTED_NAME = re.compile(r"(?<![^ (])`([^` ][^`]*)`(?![^ .,;:)])")
+QUOTED_NAME = re.compile(r"(?<![^ (])`([^` ][^`]*)`(?![^ .,;:?)])")
 _WORD_JOINER = "\u2060"
 
 

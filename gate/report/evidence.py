@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,6 +47,8 @@ class Exhibit:
         now = f"{change.subject_passes} of {change.subject_samples}"
         if not change.reference_samples:
             return f"passed {now}"
+        if change.status == "passing":
+            return f"scored {percent(change.reference)}, now {percent(change.subject)}"
         return f"passed {change.reference_passes} of {change.reference_samples}, now {now}"
 
     @property
@@ -83,15 +86,17 @@ class Evidence:
         if comparison.reference is None:
             failing = [c for c in comparison.cases if c.subject_passes < c.subject_samples]
             return sorted(failing, key=lambda c: (c.case_id not in self.crossed, c.subject))
-        dropped = {scope.category for scope in comparison.categories if scope.status in _DROPPED}
+        dropped = {s.category: s.threshold for s in comparison.categories if s.status in _DROPPED}
         located = any(scope.status == comparison.overall.status for scope in comparison.categories)
         everywhere = comparison.overall.status in _DROPPED and not located
+        # A case that fell by less than the threshold did not pull its category beyond it.
+        elsewhere = comparison.overall.threshold if everywhere else math.inf
         harmed = [
             change
             for change in comparison.cases
             if change.status == "broke"
             or change.case_id in self.crossed
-            or (_drop(change) > 0 and (everywhere or self._category(change) in dropped))
+            or _drop(change) > dropped.get(self._category(change), elsewhere)
         ]
         return sorted(
             harmed,

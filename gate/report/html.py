@@ -77,7 +77,19 @@ def _change_axis(comparison: Comparison) -> Axis:
 
 def _cards(result: Result, views: Sequence[suites.SuiteView]) -> Iterator[Card]:
     yield _score_card(views)
-    cases = sum(len(view.main.cases) for view in views)
+    # With no answer to count, a zero would read as good news.
+    if any(view.has_answers for view in views):
+        yield from _harm_cards(result, views)
+    samples = sum(len(view.suite.samples) for view in views)
+    missing = sum(sample.fault is not None for view in views for sample in view.suite.samples)
+    yield Card("Missing samples", f"{missing:,}", f"of {samples:,}", _alarm(missing, "unknown"))
+    if result.spend:
+        spend = wording.total_spend(result)
+        yield Card("Cost of this run", money(spend.cost), count(spend.calls, "call"))
+
+
+def _harm_cards(result: Result, views: Sequence[suites.SuiteView]) -> Iterator[Card]:
+    cases = sum(change.status != "missing" for view in views for change in view.main.cases)
     harmed = sum(len(view.evidence.harmed) for view in views)
     mended = sum(len(view.evidence.mended) for view in views)
     compared = any(view.main.reference for view in views)
@@ -95,12 +107,6 @@ def _cards(result: Result, views: Sequence[suites.SuiteView]) -> Iterator[Card]:
     if any(number is not None for number in claims):
         total = sum(filter(None, claims))
         yield Card("Unsupported claims", f"{total:,}", "by the candidate", _alarm(total, "warn"))
-    samples = sum(len(view.suite.samples) for view in views)
-    missing = sum(sample.fault is not None for view in views for sample in view.suite.samples)
-    yield Card("Missing samples", f"{missing:,}", f"of {samples:,}", _alarm(missing, "unknown"))
-    if result.spend:
-        spend = wording.total_spend(result)
-        yield Card("Cost of this run", money(spend.cost), count(spend.calls, "call"))
 
 
 def _score_card(views: Sequence[suites.SuiteView]) -> Card:
@@ -109,6 +115,8 @@ def _score_card(views: Sequence[suites.SuiteView]) -> Card:
         tone = views[0].label.tone if troubled else "plain"
         return Card("Suites with findings", f"{troubled:,}", f"of {len(views):,} that ran", tone)
     overall = views[0].main.overall
+    if overall.subject is None:
+        return Card("Overall score", percent(None), "not measured", "unknown")
     note = f"{signed(overall.change)} points from {percent(overall.reference)}"
     return Card(
         "Overall score",

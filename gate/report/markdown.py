@@ -1,6 +1,7 @@
 """The report as a pull-request comment, within a limit of bytes."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -61,10 +62,19 @@ def render_markdown(
         "answers": _answers,
     }
     for room in _ROOMS:
-        text = template.render(context, room=room).strip("\n") + "\n"
-        if len(text.encode()) <= limit:
-            return text
+        if text := _within(limit - 1, template.generate(context, room=room)):
+            return text.strip("\n") + "\n"
     return wording.headline(result)[:limit]
+
+
+def _within(limit: int, pieces: Iterable[str]) -> str | None:
+    """Gives up at the first piece that does not fit, which spares rendering the rest."""
+    text = bytearray()
+    for piece in pieces:
+        text += piece.encode()
+        if len(text) > limit:
+            return None
+    return text.decode()
 
 
 def _answers(exhibit: Exhibit, length: int) -> str:

@@ -41,6 +41,10 @@ class SuiteView:
         return VERDICTS[("fail", "inconclusive", "conditional", "pass")[self.rank]]
 
     @property
+    def has_answers(self) -> bool:
+        return self.main.subject.samples > self.main.subject.missing
+
+    @property
     def description(self) -> str:
         targets = dict.fromkeys(
             variant.target
@@ -89,7 +93,7 @@ class SuiteView:
             return []
         sides = {side.variant: side for side in self.sides}
         sides |= {c.reference.variant: c.reference for c in self.further if c.reference}
-        header = ("Side", "Answers", "Tokens in", "Tokens out", "Cost", "Median time", "p95 time")
+        header = ("Side", "Samples", "Tokens in", "Tokens out", "Cost", "Median time", "p95 time")
         return [header, *map(_usage_row, sides.values())]
 
     def _slow_answers(self) -> str:
@@ -118,6 +122,8 @@ class SuiteView:
             return f"crossed in {count(len(crossed), 'case')}"
         if not watched:
             return "none set"
+        if not self.has_answers:
+            return f"not checked ({watched})"
         scope = " in the answers that came" if self.main.subject.missing else ""
         return f"none crossed{scope} ({watched})"
 
@@ -206,7 +212,7 @@ def worst_first(comparison: Comparison) -> list[ScopeChange]:
 
 def status_of(scope: ScopeChange) -> Label:
     text, tone = STATUSES[scope.status]
-    missing = f", {scope.missing_samples:,} missing" if scope.missing_samples else ""
+    missing = f", {count(scope.missing_samples, 'sample')} missing" if scope.missing_samples else ""
     return Label(text + missing, tone)
 
 

@@ -83,7 +83,7 @@ def next_step(result: Result) -> str:
     if result.verdict == "pass":
         return "The gate has no objection to merging."
     if result.verdict == "inconclusive":
-        return "Nothing was decided. Remove the cause and run the gate again."
+        return f"Nothing was decided. {_way_to_a_verdict(result)}"
     if result.verdict == "conditional":
         if result.exit_code:
             return "This cannot merge until a maintainer signs off."
@@ -91,6 +91,14 @@ def next_step(result: Result) -> str:
     if any(suite.blame and suite.blame.causes for suite in result.suites):
         return "Do not merge yet: revert or rework the lines that caused it."
     return "Do not merge yet: mend what broke and run the gate again."
+
+
+def _way_to_a_verdict(result: Result) -> str:
+    if result.can_sign_off:
+        return "Remove the cause, or have a maintainer sign it off."
+    if all(finding.kind == "untrusted_code" for finding in result.findings):
+        return "The next step is a maintainer's."
+    return "Remove the cause and run the gate again."
 
 
 def sign_off_command(result: Result, *, as_comment: bool) -> str:
@@ -138,7 +146,7 @@ def spending(result: Result) -> str:
     total = total_spend(result)
     parts = [count(total.calls, "call")]
     if total.cached:
-        parts.append(f"{total.cached:,} from the cache")
+        parts.append(f"{total.cached:,} reused")
     if total.calls:
         parts.append("cost unknown" if total.cost is None else money(total.cost))
     return ", ".join([*parts, duration(result.seconds)])
@@ -146,9 +154,7 @@ def spending(result: Result) -> str:
 
 def spend_table(result: Result) -> list[tuple[str, ...]]:
     """Its header, then a row for each account."""
-    rows: list[tuple[str, ...]] = [
-        ("Asked", "Calls", "From the cache", "Tokens in", "Tokens out", "Cost")
-    ]
+    rows: list[tuple[str, ...]] = [("Asked", "Calls", "Reused", "Tokens in", "Tokens out", "Cost")]
     for account, spend in result.spend.items():
         calls, cached = f"{spend.calls:,}", f"{spend.cached:,}"
         tokens = f"{spend.input_tokens:,}", f"{spend.output_tokens:,}"

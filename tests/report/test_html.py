@@ -45,6 +45,11 @@ def test_the_decider_gets_verdict_cause_chart_and_next_step(page, show):
     assert len(page.requested) == 1
 
 
+def test_an_outage_shows_no_reassuring_zero(page, show):
+    show(result(suite([case("a")], subject={"missing": 2})))
+    assert "Cases that got worse" not in page.inner_text(".cards")
+
+
 def test_cases_are_filtered_searched_and_opened_by_keyboard(page, show):
     show(failing())
     assert listed(page) == ["late-return", "customs", "receipt", "tracking"]

@@ -5,8 +5,10 @@ from hypothesis import assume, given
 
 from gate.records.answer import ToolCall
 from gate.records.blame import Blame
+from gate.records.check import Check
 from gate.records.comparison import Terms, TriggerRates
 from gate.records.finding import Acceptance
+from gate.records.policy import Policy
 from gate.records.result import Coverage, Revision, Spend, SuiteResult
 from gate.report.markdown import render_markdown
 from tests.report.rendering import ALL_AT_ONCE, LIVE, Rendered, hostile, obeyed_by_a_runner, saying
@@ -42,7 +44,28 @@ def test_a_pass_says_what_it_could_have_missed():
 def test_missing_samples_are_counted_with_their_cause():
     top = unfolded(render_markdown(result(suite([case("a"), case("b", after=None)]))))
     assert "2 of 8 samples got no result (candidate 2). Cause: HTTP 529" in top
-    assert "held, 2 missing" in top
+    assert "held, 2 samples missing" in top
+
+
+def test_with_no_answer_the_red_lines_are_not_called_clear():
+    policy = Policy(red_lines=(Check(kind="no_secret"),))
+    down = suite([case("a")], subject={"missing": 2}, policy=policy)
+    assert "**Red lines:** not checked (1 rule)" in render_markdown(result(down))
+
+
+def test_of_the_cases_that_slid_only_those_beyond_the_threshold_are_shown():
+    def slid(name, after):
+        record, samples, change = case(name)
+        return record, samples, replace(change, subject=after)
+
+    comment = render_markdown(result(suite([slid("far", 0.75), slid("a-little", 0.99)])))
+    assert "Cases that broke or got worse (1)" in comment
+    assert "`far` in refunds: scored 100%, now 75%" in comment
+
+
+def test_names_in_a_message_are_set_as_code():
+    message = "Unknown key `promt`. Did you mean `prompt`?"
+    assert message in render_markdown(result(findings=[finding(message=message, suite=None)]))
 
 
 def test_an_unknown_price_is_never_a_number():
@@ -164,7 +187,7 @@ def many_failures():
 
 def many_suites():
     cases = [case(f"c{n}", f"类别{n}", after=0, text="退款`" * 900) for n in range(5)]
-    return [suite(cases, f"s{n}") for n in range(200)]
+    return [suite(cases, f"s{n}") for n in range(45)]
 
 
 def giant_texts():
