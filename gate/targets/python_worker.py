@@ -13,7 +13,7 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from functools import cache, reduce
 from pathlib import Path
 from types import ModuleType
@@ -62,6 +62,10 @@ def _wants_case(function: Any) -> bool:
     )
 
 
+async def _join(parts: AsyncIterator[object]) -> str:
+    return "".join([str(part) async for part in parts])
+
+
 def _call(job: dict[str, Any]) -> dict[str, Any]:
     module = _load_text(job["file"], job["code"]) if "code" in job else _load(job["file"])
     function: Any = reduce(getattr, job["function"].split("."), module)
@@ -70,6 +74,8 @@ def _call(job: dict[str, Any]) -> dict[str, Any]:
     result = function(*arguments)
     if inspect.iscoroutine(result):
         result = _event_loop().run_until_complete(result)
+    elif inspect.isasyncgen(result):
+        result = _event_loop().run_until_complete(_join(result))
     elif inspect.isgenerator(result):
         result = "".join(map(str, result))
     return {"result": result, "seconds": time.monotonic() - started}

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -24,7 +25,7 @@ class Call:
 
 @dataclass
 class Raw:
-    """A reply sent as it is. A status of None drops the connection."""
+    """A reply sent as it is. A status of None drops the connection; an iterator trickles."""
 
     status: int | None
     body: object = ""
@@ -57,6 +58,11 @@ class Handler(BaseHTTPRequestHandler):
             reply = Raw(200, completion(call, reply))
         if reply.status is None:
             self.close_connection = True
+            return
+        if isinstance(reply.body, Iterator):
+            self.send_response(reply.status)
+            self.end_headers()
+            self.wfile.writelines(reply.body)
             return
         data = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
         self.send_response(reply.status)
