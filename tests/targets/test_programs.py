@@ -1,6 +1,7 @@
 """A command, a function and a deployment as the target, through the command."""
 
 import json
+import signal
 import sys
 import time
 from textwrap import dedent
@@ -9,7 +10,10 @@ import psutil
 import pytest
 
 from tests.support import routing
+from tests.support.github_hub import Hub
+from tests.support.github_project import propose, report
 from tests.support.model_server import ModelServer, Raw
+from tests.support.repo import clean_environment
 from tests.support.routing import kinds, run
 
 CASES = routing.cases(3)
@@ -273,3 +277,40 @@ def test_a_deployment_that_is_missing_or_the_bases_is_inconclusive(repo, server,
 
     assert done.returncode == 3
     assert said in done.result["reason"]
+
+
+def test_the_action_runs_both_commits_and_keeps_its_token(tmp_path):
+    spy = "import os\nassert not any('TOKEN' in name for name in os.environ)\n"
+    config = {"suites": {"app": {"target": FUNCTION, "dataset": "cases.jsonl"}}}
+    with Hub(tmp_path) as hub:
+        files = {"app.py": spy + APP, "shop/rules.py": RULES}
+        hub.push("main", {"gate.yml": config, "cases.jsonl": CASES, **files})
+        number = propose(hub, {"shop/rules.py": FEWER_RULES})
+        job = hub.pull_request(number)
+
+        job.finish(job.start())
+
+        assert job.exit_code == 1, job.log
+        assert "refunds" in report(hub, number)
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_no_program_and_no_checkout(repo, tmp_path, sent):
+    scratch, started = tmp_path / "scratch", tmp_path / "started"
+    scratch.mkdir()
+    code = f"import time; open({str(started)!r}, 'w'); time.sleep(600)"
+    start(repo, COMMAND, {"app.py": code})
+    process = psutil.Popen(
+        [sys.executable, "-m", "gate", "run", "--all", "--concurrency", "2"],
+        cwd=repo.path,
+        env=clean_environment(TMPDIR=str(scratch)),
+    )
+    while not started.exists() and process.poll() is None:
+        time.sleep(0.02)
+    children = process.children(recursive=True)
+
+    process.send_signal(sent)
+
+    assert process.wait(30) == 130
+    assert psutil.wait_procs(children, timeout=5)[1] == []
+    assert list(scratch.iterdir()) == []
