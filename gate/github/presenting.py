@@ -1,5 +1,7 @@
 """From a judgement, or an error in its place, to the report that GitHub shows."""
 
+import shlex
+
 from gate.errors import GateError, InputError
 from gate.github.judging import Judgement
 from gate.github.runner import Runner
@@ -33,8 +35,9 @@ def failed(error: Exception, runner: Runner) -> Judgement:
 
 
 def present(judgement: Judgement, runner: Runner, task: Task | None) -> tuple[Result, str]:
-    sides = {"base": task.base, "head": task.head} if task else {}
-    result = runner.masker.mask_record(judgement.result.model_copy(update=sides))
+    result = runner.masker.mask_record(
+        _placed(judgement.result, task) if task else judgement.result
+    )
     # Elsewhere there is no open pull request to post a sign-off on.
     offered = result.can_sign_off and task is not None and task.kind != "branch"
     report = render_markdown(
@@ -47,3 +50,12 @@ def present(judgement: Judgement, runner: Runner, task: Task | None) -> tuple[Re
         before, footer, after = report.rpartition(_FOOTER)
         report = f"{before}\n{judgement.note}\n{footer}{after}"
     return result, report
+
+
+def _placed(result: Result, task: Task) -> Result:
+    command = result.reproduce
+    if result.release and (branch := task.target_branch):
+        # A reader's clone knows the release branch only as the remote's.
+        local, remote = (shlex.join(["--base", name]) for name in (branch, f"origin/{branch}"))
+        command = command.replace(local, remote)
+    return result.model_copy(update={"base": task.base, "head": task.head, "reproduce": command})

@@ -100,6 +100,18 @@ def test_a_signal_closes_the_check(hub, server, sent):
     assert "Traceback" not in job.log
 
 
+def test_after_a_kill_the_next_run_takes_over_the_check(hub, server):
+    number = propose(hub, {"prompt.md": HARMLESS})
+    job = hub.pull_request(number)
+    server.reply = lambda call: process.kill() or route(call)
+    process = job.start()
+    job.finish(process)
+    assert [check["status"] for check in hub.checks] == ["in_progress"]
+    server.reply = route
+    hub.pull_request(number).run()
+    assert (conclusion(hub, number), len(hub.comments)) == ("success", 1)
+
+
 def test_a_crash_closes_the_check_and_loses_no_earlier_report(hub, monkeypatch):
     number = propose(hub, {"prompt.md": BROKEN})
     fingerprint = hub.pull_request(number).run().outputs["fingerprint"]

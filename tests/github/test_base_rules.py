@@ -150,6 +150,23 @@ def test_a_retired_judge(hub, server):
     assert conclusion(hub, number) == "success"
 
 
+def test_a_new_judges_key_that_only_the_pull_requests_workflow_has(hub, server):
+    server.reply = with_judges
+    hub.push("main", {"gate.yml": judged(server, "retired"), "cases.jsonl": JUDGED_CASES})
+    judge = server.model("strict", api_key_env="JUDGE_KEY")
+    number = propose(hub, {"prompt.md": HARMLESS, "gate.yml": config(server, {"judge": judge})})
+
+    def own_run():
+        job = hub.pull_request(number)
+        job.environment["JUDGE_KEY"] = "judge-key-0123456789"
+        return job.run().exit_code
+
+    assert own_run() == 3
+    assert say(hub, number).exit_code == 3
+    assert "JUDGE_KEY" in report(hub, number)
+    assert (own_run(), conclusion(hub, number)) == (0, "success")
+
+
 def test_a_retired_model(hub, server):
     server.reply = with_judges
     hub.push("main", {"gate.yml": config(server, {"model": server.model("retired")})})

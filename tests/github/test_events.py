@@ -30,6 +30,12 @@ def test_a_new_branch_is_compared_with_where_it_left_the_default_branch(hub):
     assert (job.exit_code, job.result["base"]["commit"]) == (1, start)
 
 
+def test_a_tag_is_compared_with_where_it_left_the_default_branch(hub):
+    commit = hub.push("topic", {"prompt.md": BROKEN})
+    job = hub.job("push", {"before": "0" * 40}, commit, "refs/tags/v1").run()
+    assert (job.exit_code, job.result["base"]["commit"]) == (1, hub.tip("main"))
+
+
 def test_a_repositorys_first_push_has_no_base(hub):
     job = hub.push_event("main").run()
     assert (job.exit_code, job.result["base"]) == (0, None)

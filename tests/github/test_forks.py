@@ -11,6 +11,7 @@ from tests.support.github_project import (
     CHECK,
     HARMLESS,
     KEY,
+    RELEASE_CHECK,
     conclusion,
     config,
     kinds,
@@ -56,6 +57,22 @@ def test_a_changed_prompt_waits_for_a_maintainer(hub, server, sender):
     assert "PASS" in report(hub, number)
     assert list((job.temp / "gate-cache").iterdir()) == []
     assert job.checkout.git("rev-parse", "HEAD") == hub.tip("main")
+
+
+@OUTSIDERS
+def test_a_release_is_never_green_unevaluated(hub, server, sender):
+    number = propose(hub, {"README.md": "Hello"}, "release/1", **sender)
+    hub.workflow_run(number).run()
+    assert (conclusion(hub, number, RELEASE_CHECK), server.calls) == ("failure", [])
+    assert say(hub, number).result["mode"] == "full"
+    assert conclusion(hub, number, RELEASE_CHECK) == "success"
+
+
+def test_a_fork_that_only_loosens_gets_a_conditional_pass(hub, server):
+    number = propose(hub, {"cases.jsonl": CASES[3:]}, **FORK)
+    hub.workflow_run(number).run()
+    assert (conclusion(hub, number), server.calls) == ("neutral", [])
+    assert "deletes 3 cases" in report(hub, number)
 
 
 def test_a_request_is_for_one_commit_and_its_verdict_for_that_content(hub, server):

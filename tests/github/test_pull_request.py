@@ -1,6 +1,7 @@
 """A pull request gets a verdict, a comment and a check."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.github_project import (
     CHECK,
     HARMLESS,
     KEY,
+    PROMPT,
     conclusion,
     config,
     line_to_paste,
@@ -62,6 +64,68 @@ def test_outputs_summary_reports_and_annotations(hub):
     assert job.summary in report(hub, number)
     (annotation,) = hub.checks[0]["annotations"]
     assert (annotation["path"], annotation["start_line"]) == ("prompt.md", 2)
+
+
+def test_the_comment_has_its_parts_in_the_order_that_a_reviewer_needs(hub, server):
+    cases = [case | {"critical": case["id"] == "delivery-0"} for case in CASES]
+    hub.push(
+        "main", {"prompt.md": PROMPT.replace("Know delivery.", "Hurry."), "cases.jsonl": cases}
+    )
+    number = propose(hub, {"prompt.md": BROKEN})
+    hub.pull_request(number).run()
+    parts = [
+        "FAIL",
+        'Category "refunds" fell 100 points',
+        "| refunds | 3 | 100% | 0% | **−100** (−100 to",
+        "exact checks 50% → 50%",
+        "none crossed (1 critical case)",
+        "Stability",
+        "Cases that broke (3)",
+        "Baseline  │ refunds",
+        "Candidate │ other",
+        'Failed check: equals "refunds"',
+        "Cases that were mended (3)",
+        "The worst cases",
+        "Calls, cost and time",
+        "Reproduce it locally",
+        hub.tip("main")[:7],
+        hub.head(number)[:7],
+    ]
+    assert re.search(".*".join(map(re.escape, parts)), report(hub, number), re.S)
+
+
+@pytest.mark.parametrize("base", ["main", "release/1"])
+def test_the_comments_command_reproduces_it_in_a_clone(hub, repo, base):
+    number = propose(hub, {"prompt.md": BROKEN}, base)
+    fingerprint = hub.pull_request(number).run().outputs["fingerprint"]
+    repo.git("remote", "add", "origin", hub.origin.path)
+    repo.git("fetch", "origin")
+    repo.git("switch", "topic-1")
+    arguments = re.search(r"^gate (run .*)", report(hub, number), re.M)[1].split()
+    done = repo.gate(*arguments, env=hub.secrets)
+    assert done.returncode == 1, done.stdout + done.stderr
+    assert fingerprint in done.stdout
+
+
+def test_a_renamed_prompt_and_its_include_are_compared_with_the_bases(hub, server):
+    hub.push("main", {"prompt.md": '{% include "rules.md" %}', "rules.md": PROMPT})
+    moved = {"prompt.md": None, "new.md": '{% include "rules.md" %}', "rules.md": BROKEN}
+    number = propose(hub, moved | {"gate.yml": config(server, {"prompt": "new.md"})})
+    assert hub.pull_request(number).run().exit_code == 1
+    assert [note["path"] for note in hub.checks[0]["annotations"]] == ["rules.md"]
+
+
+def test_a_program_runs_from_each_sides_commit_without_the_token(hub):
+    def program(expression):
+        return {"app.py": f"import os\ndef answer(text):\n    return {expression}\n"}
+
+    suite = {"target": {"python": "app.py:answer"}, "dataset": "cases.jsonl"}
+    hub.push("main", {"gate.yml": {"suites": {"app": suite}}, **program("text.split()[0]")})
+    number = propose(hub, program(f"str({TOKEN!r} in os.environ.values())"))
+    job = hub.pull_request(number, concurrency=1).run()
+    assert (job.exit_code, conclusion(hub, number)) == (1, "failure")
+    texts = {sample["answer"]["text"] for sample in job.result["suites"][0]["samples"]}
+    assert texts == {"refunds", "delivery", "False"}
 
 
 def test_annotations_follow_the_head_where_the_base_has_moved_the_lines(hub):

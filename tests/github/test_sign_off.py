@@ -11,6 +11,7 @@ from tests.support.github_project import (
     BROKEN,
     CHECK,
     HARMLESS,
+    PROMPT,
     RELEASE_CHECK,
     conclusion,
     config,
@@ -21,7 +22,8 @@ from tests.support.github_project import (
     route,
     say,
 )
-from tests.support.github_server import BOT
+from tests.support.github_server import BOT, Fault
+from tests.support.model_server import Raw
 
 
 @pytest.fixture
@@ -143,6 +145,36 @@ def test_a_new_red_line_breach_cannot_be_accepted(hub, server):
     assert "/gate accept" not in report(hub, number)
     assert say(hub, number, f"/gate accept {fingerprint} Urgent").exit_code == 1
     assert "cannot be accepted" in replies(hub, number)[0]
+
+
+def test_an_outage_cannot_be_accepted(hub, server):
+    server.reply = lambda call: Raw(402, {"error": {"message": "No credit"}})
+    number = propose(hub, {"prompt.md": HARMLESS})
+    fingerprint = hub.pull_request(number).run().outputs["fingerprint"]
+    assert "/gate accept" not in report(hub, number)
+    assert say(hub, number, f"/gate accept {fingerprint} Urgent").exit_code == 3
+    assert conclusion(hub, number) == "failure"
+    assert "cannot be accepted" in replies(hub, number)[0]
+
+
+def test_it_does_not_carry_other_content_through_the_merge_queue(hub, failed):
+    say(hub, failed)
+    hub.push("main", {"prompt.md": PROMPT + "Be kind.\n"})
+    queued = hub.merge_group(failed).run()
+    assert not hub.allows_merge(queued.environment["GITHUB_SHA"], CHECK)
+
+
+def test_it_does_not_count_on_another_pull_request(hub, failed):
+    say(hub, failed)
+    other = propose(hub, {"prompt.md": BROKEN})
+    assert (hub.pull_request(other).run().exit_code, conclusion(hub, other)) == (1, "failure")
+
+
+def test_a_permission_that_cannot_be_looked_up_accepts_nothing(hub, failed):
+    hub.faults.append(Fault("GET", "/permission", 403, times=9))
+    assert say(hub, failed).exit_code == 3
+    assert hub.pull_request(failed).run().exit_code == 3
+    assert conclusion(hub, failed) == "failure"
 
 
 def test_it_accepts_only_findings_that_were_listed_when_it_was_posted(hub, server):
