@@ -112,6 +112,19 @@ def test_a_bad_sheet_is_refused_before_any_call(project, server, rows, message):
     assert message in done.stderr
 
 
+def test_no_row_is_dropped_or_labelled_by_another_column_in_silence(project, server):
+    sheet = "suite,case,answer,label,verdict\nHelp,000,good,pass,\nhelp,001,bad,,fail\n"
+    project.write({"l.csv": sheet})
+    done = project.gate("calibrate", "l.csv", "--suite", "help")
+    assert "1 of 1 answers" in done.stdout and "want of a label: 1" in done.stdout
+    for wrong, message in (
+        (sheet.replace("Help", "hlep"), "l.csv:2: There is no suite `hlep`"),
+        (sheet.replace("verdict", "Human label"), "Both `label` and `human_label` hold labels"),
+    ):
+        project.write({"l.csv": wrong})
+        assert message in project.gate("calibrate", "l.csv", "--suite", "help").stderr
+
+
 @given(st.text("='+-@ 07.aT\t", max_size=6))
 def test_guarded_text_is_no_formula_and_comes_back_whole(text):
     assert not guard(text).lstrip().startswith(tuple("=+-@"))

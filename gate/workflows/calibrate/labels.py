@@ -1,7 +1,7 @@
 """Read people's labels, and find the case that each labelled answer belongs to."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ _OTHER_NAMES = {
     "case": ("case_id", "id"),
     "input": ("question",),
     "answer": ("output", "response"),
-    "label": ("human_label", "human", "verdict", "标签"),
+    "label": ("human_label", "human", "标签"),
     "note": ("notes", "comment"),
 }
 _HEADERS = ["case", "answer", "label", *COLUMN_WIDTHS, *sum(_OTHER_NAMES.values(), ())]
@@ -56,14 +56,17 @@ def load_labels(path: Path, suites: Mapping[str, Suite], only: str | None) -> La
     reader, file = _Reader(suites, only), str(path)
     found: dict[str, Labelled] = {}
     unlabelled = 0
-    for row in read_rows(read_local(path), file, _HEADERS):
-        if only is not None and _text(row, "suite") not in ("", only):
-            continue
-        if not _text(row, "label"):
-            unlabelled += 1
-            continue
+    rows = list(read_rows(read_local(path), file, _HEADERS))
+    _refuse_rival_labels(rows, file)
+    for row in rows:
         try:
-            one = reader.read(row)
+            named = reader.suite_named(row)
+            if only and named and named != only:
+                continue
+            if not _text(row, "label"):
+                unlabelled += 1
+                continue
+            one = reader.read(row, named)
         except ValueError as error:
             raise InputError(str(error), file=file, line=row.line) from None
         first = found.setdefault(digest(one.suite.name, one.case.id, one.answer), one)
@@ -74,6 +77,14 @@ def load_labels(path: Path, suites: Mapping[str, Suite], only: str | None) -> La
         mend = 'Write "pass" or "fail" in a column named label.'
         raise InputError("No answer has a label.", file=file, mend=mend)
     return Labels(list(found.values()), unlabelled)
+
+
+def _refuse_rival_labels(rows: Sequence[Row], file: str) -> None:
+    """One of the two may be a model's, and must not fill the gaps that people left."""
+    names = [n for n in ("label", *_OTHER_NAMES["label"]) if any(n in row.fields for row in rows)]
+    if len(names) > 1:
+        problem = f"Both {quoted(names[0])} and {quoted(names[1])} hold labels."
+        raise InputError(problem, file=file, mend="Rename the column that is not to be used.")
 
 
 def _field(row: Row, name: str) -> Any:
@@ -94,8 +105,16 @@ class _Reader:
         judged = [name for name, suite in suites.items() if suite.policy.judge] or list(suites)
         self._default = only or (judged[0] if len(judged) == 1 else None)
 
-    def read(self, row: Row) -> Labelled:
-        suite = self._suite(_text(row, "suite") or self._default)
+    def suite_named(self, row: Row) -> str | None:
+        if not (written := _text(row, "suite")):
+            return None
+        if name := _spelled_as(written, self._suites):
+            return name
+        names = ", ".join(self._suites)
+        raise ValueError(f"There is no suite {quoted(written)}. Use one of {names}.")
+
+    def read(self, row: Row, suite_name: str | None) -> Labelled:
+        suite = self._suite(suite_name or self._default)
         case = self._case(row, suite)
         answer = Answer(
             text=_text(row, "answer"), context=_text(row, "retrieved"), tool_calls=_calls(row)
@@ -112,11 +131,9 @@ class _Reader:
         )
 
     def _suite(self, name: str | None) -> Suite:
-        names = ", ".join(self._suites)
         if name is None:
+            names = ", ".join(self._suites)
             raise ValueError(f"This row names no suite. Pass --suite with one of {names}.")
-        if name not in self._suites:
-            raise ValueError(f"There is no suite {quoted(name)}. Use one of {names}.")
         if self._suites[name].policy.judge is None:
             raise ValueError(f"The suite {quoted(name)} has no judge. Add `judge` to it.")
         return self._suites[name]
@@ -124,12 +141,11 @@ class _Reader:
     def _case(self, row: Row, suite: Suite) -> Case:
         """The suite's case as it is today, less what needs no judge."""
         name, cases = _text(row, "case"), self._cases[suite.name]
-        if name not in cases and row.fields.keys() & {"case", "case_id"}:
-            alike = [known for known in cases if name_key(known) == name_key(name)]
-            name = alike[0] if len(alike) == 1 else name
+        if row.fields.keys() & {"case", "case_id"}:
+            name = _spelled_as(name, cases) or name
+        elif name not in cases and _text(row, "input"):
+            return _own_case(row)
         if name not in cases:
-            if _text(row, "input") and not row.fields.keys() & {"case", "case_id"}:
-                return _own_case(row)
             if not name:
                 raise ValueError("This row has neither a case nor an input. Add one of them.")
             near = nearest(name, cases)
@@ -144,6 +160,13 @@ class _Reader:
                 f"No judge scores {quoted(name)}. Give it criteria, or remove the row."
             )
         return case.model_copy(update={"checks": checks})
+
+
+def _spelled_as(written: str, names: Collection[str]) -> str | None:
+    if written in names:
+        return written
+    alike = [name for name in names if name_key(name) == name_key(written)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _own_case(row: Row) -> Case:
@@ -167,7 +190,7 @@ def _calls(row: Row) -> tuple[ToolCall, ...]:
 
 
 def _passes(label: str, case: Case) -> bool:
-    word = label.casefold().strip(" .!。\ufe0f")
+    word = name_key(label).strip(".!。\ufe0f")
     if word in _PASS + _FAIL:
         return word in _PASS
     if number := re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", label):
