@@ -98,7 +98,7 @@ OTHER_CHANGES = {
 class Suite:
     tracker: Tracker
     fed: int = 0
-    # Whether the 10-point rule or the deviation rule, taken literally, was ever broken.
+    # Whether the 10-point rule, taken literally, was ever broken.
     literal_alert: bool = False
 
     def feed(self, scores: Scores) -> Iterator[bool]:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from sqlalchemy import Connection
 
+from gate.monitor.alerts.wording import TONES
 from gate.monitor.series import Column, column, columns, deviation, mean, summarize
 from gate.monitor.store import queue, scores
 from gate.monitor.store.alerts import Alert, load_alerts
@@ -74,7 +75,7 @@ class SuiteOverview:
     def status(self) -> tuple[str, str]:
         """A few words, and their tone."""
         if alert := self.open_alert:
-            return alert.severity, "bad" if alert.severity == "critical" else "warn"
+            return alert.severity, TONES[alert.severity]
         if self.unscored:
             return f"{self.unscored} unscored", "unknown"
         if not self.tracks:

@@ -14,8 +14,6 @@ from gate.records.answer import Fault
 from gate.records.monitor_history import Execution
 from gate.records.result import Spend
 from gate.records.sample import Score
-from gate.run.caller import open_caller
-from gate.run.settings import CallSettings
 from gate.run.tasks import run_together
 from gate.targets.protocols import Caller
 
@@ -36,9 +34,7 @@ def score_suites(
     workspace: Workspace, store: Store, suites: Sequence[Watched]
 ) -> tuple[dict[str, Scoring], Spend]:
     async def score_all() -> tuple[dict[str, Scoring], Spend]:
-        # No cache file: production text is kept in the store and nowhere else.
-        settings = CallSettings(caps=workspace.project.config.caps)
-        async with open_caller(settings, workspace.environ, workspace.masker) as caller:
+        async with workspace.open_caller() as caller:
             done = {each.name: await _score(workspace, store, each, caller) for each in suites}
             return done, caller.spend().get("judge", Spend())
 

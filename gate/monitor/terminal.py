@@ -3,7 +3,7 @@
 import os
 
 from gate.monitor.alerts import wording
-from gate.monitor.alerts.wording import score
+from gate.monitor.alerts.wording import TONES, score
 from gate.monitor.cycle import Cycle
 from gate.monitor.overview import Overview
 from gate.monitor.store.suggestions import Suggestion
@@ -11,8 +11,6 @@ from gate.monitor.times import show_time
 from gate.records.monitor_history import Notice, Patch
 from gate.report.console import Console
 from gate.report.figures import count, money, signed
-
-_TONES = {"critical": "bad", "warning": "warn", None: "plain"}
 
 
 def show_cycle(console: Console, cycle: Cycle) -> None:
@@ -51,7 +49,7 @@ def show_problems(console: Console, cycle: Cycle) -> None:
 def show_notice(console: Console, notice: Notice) -> None:
     console.gap()
     lead = f"Alert {notice.alert_id}, " if notice.kind == "alert" else ""
-    console.say(f"{lead}{notice.suite}: {notice.title}", style=f"bold {_TONES[notice.severity]}")
+    console.say(f"{lead}{notice.suite}: {notice.title}", style=f"bold {TONES[notice.severity]}")
     for label, value in notice.facts:
         console.say(f"{label}: {value}", lead="  ")
     for command in notice.commands:

@@ -115,7 +115,7 @@ def _watched(project: Project, suite: Suite) -> Watched:
     checks = suite.config.checks if watch.checks is None else watch.checks
     criteria = suite.config.criteria if watch.criteria is None else watch.criteria
     if criteria is None and suite.policy.judge:
-        criteria = "standard"
+        criteria = "default"
     found = Watched(
         suite, watch, parse_checks(checks, "checks", read_file), parse_criteria(criteria)
     )

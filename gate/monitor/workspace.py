@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from gate.monitor.store.database import Store, open_store
 from gate.monitor.times import parse_time
 from gate.monitor.watched import Watched, watch_suites
 from gate.records.monitor import MonitorConfig
+from gate.run.caller import ModelCaller, open_caller
+from gate.run.settings import CallSettings
 from gate.suite.git import Repository
 from gate.suite.problems import quoted
 from gate.suite.project import Project, load_project
@@ -44,6 +46,10 @@ class Workspace:
 
     def open_store(self) -> AbstractContextManager[Store]:
         return open_store(self.config, self.directory, self.environ, self.masker)
+
+    def open_caller(self) -> AbstractAsyncContextManager[ModelCaller]:
+        """With no cache file: production text is kept in the store and nowhere else."""
+        return open_caller(CallSettings(caps=self.project.config.caps), self.environ, self.masker)
 
     def suite(self, name: str | None) -> Watched:
         """The name may be left out where there is only one."""

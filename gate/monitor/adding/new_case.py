@@ -84,7 +84,7 @@ def _default_demands(watched: Watched, complaint: str | None) -> dict[str, Any]:
     # What the monitor held the execution to, where the suite does not give it to every case.
     demands = {"checks": watched.watch.checks}
     if watched.criteria != parse_criteria(watched.suite.config.criteria):
-        demands["criteria"] = watched.watch.criteria or "standard"
+        demands["criteria"] = watched.watch.criteria or "default"
     return {name: value for name, value in demands.items() if value}
 
 

@@ -7,6 +7,7 @@ from gate.report.escaping import shorten
 from gate.report.figures import NOTHING, count, points, signed
 
 COLOURS = {"warning": "amber", "critical": "red"}
+TONES = {"warning": "warn", "critical": "bad", None: "plain"}
 CLOSINGS = {
     "recovered": "the scores have recovered",
     "replaced": "its prompt version or way of scoring is no longer in use",

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from gate.monitor.alerts.wording import headline, score
+from gate.monitor.alerts.wording import TONES, headline, score
 from gate.monitor.overview import SuiteOverview, by_day
 from gate.monitor.series import column, mean, summarize
 from gate.monitor.store.scores import Scored
@@ -18,7 +18,6 @@ LEFT, RIGHT, TOP, BOTTOM = 20, WIDTH - 34, 28, HEIGHT - 28
 SPARK_WIDTH, SPARK_HEIGHT = 140, 32
 # Beyond this many marks a chart gains only weight.
 _MOST_MARKS = 1500
-_TONES = {"warning": "warn", "critical": "bad"}
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def score_chart(suite: SuiteOverview, until: float) -> Chart:
         stretches=_stretches(suite, x, y),
         drifts=_drifts(suite.scores, x),
         alerts=[
-            Span(x(a.opened_at), x(a.opened_at), f"Alert {a.id}: {headline(a)}", _TONES[a.severity])
+            Span(x(a.opened_at), x(a.opened_at), f"Alert {a.id}: {headline(a)}", TONES[a.severity])
             for a in suite.alerts
             if a.opened_at >= x.low
         ],
@@ -147,7 +146,7 @@ def _drifts(scores: Sequence[Scored], x: Scale) -> list[Span]:
         times = [scored.point.time for scored in run]
         if severity:
             label = f"{severity}: {show_time(times[0])} to {show_time(times[-1])}"
-            spans.append(Span(x(times[0]), x(times[-1]) + 2, label, _TONES[severity]))
+            spans.append(Span(x(times[0]), x(times[-1]) + 2, label, TONES[severity]))
     return spans
 
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from gate.monitor.logs.spans import read_spans
-from gate.monitor.logs.transcript import as_text, read_calls, read_reply, read_turns
+from gate.monitor.logs.transcript import read_calls, read_reply, read_turns
 from gate.monitor.times import parse_time
 from gate.records.answer import Answer
 from gate.records.monitor_history import Execution
-from gate.suite.values import header_key, name_key
+from gate.suite.values import as_text, header_key, name_key
 
 # Why something well formed was passed over.
 Skipped = str

@@ -28,8 +28,6 @@ from gate.records.answer import Answer, Fault, Request
 from gate.records.monitor_history import Patch
 from gate.records.target import ModelSpec
 from gate.report.markdown import render_markdown
-from gate.run.caller import open_caller
-from gate.run.settings import CallSettings
 from gate.suite.prompts import Prompt
 
 _RECENT, _BEST_SHOWN, _WORST_SHOWN, _WORST_TESTED = 60, 3, 5, 12
@@ -112,9 +110,7 @@ class SuggestionLoop:
             return claimed
 
     async def _ask(self, model: ModelSpec, request: Request) -> Answer | Fault:
-        workspace = self._workspace
-        settings = CallSettings(caps=workspace.project.config.caps)
-        async with open_caller(settings, workspace.environ, workspace.masker) as caller:
+        async with self._workspace.open_caller() as caller:
             return await caller.call(model, request, label="suggestion", account="suggestion")
 
     def _test(self, alert: Alert, recent: list[Judged], prompt: Prompt) -> Iterator[str]:
