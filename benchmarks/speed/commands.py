@@ -62,7 +62,7 @@ def write_inputs(repo: Repo, cases: int, server: Server) -> None:
     with (repo.path / "log.jsonl").open("w") as log:
         for n, question in enumerate(workload.questions(lines)):
             entry = {"id": f"execution-{n}", "timestamp": yesterday + 80_000 * n / lines}
-            entry |= {"suite": "support", "input": question, "output": ANSWER}
+            entry |= {"suite": "support", "input": f"Hello. {question}", "output": ANSWER}
             print(json.dumps(entry), file=log)
 
 

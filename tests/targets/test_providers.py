@@ -149,3 +149,11 @@ def test_a_certificate_must_be_trusted(tmp_path, short_waits):
     with secure:
         assert "certificate verify failed" in ask(model).message
         assert ask(model, environ={"SSL_CERT_FILE": str(tmp_path / "ca.pem")}).text == "ok"
+
+
+def test_a_proxy_is_used(server):
+    model = server.model(base_url="http://models.invalid/v1")
+
+    answer = ask(model, environ={"HTTP_PROXY": server.url.removesuffix("/v1")})
+
+    assert (answer.text, server.calls[0].path) == ("ok", f"{model['base_url']}/chat/completions")
