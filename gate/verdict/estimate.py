@@ -62,10 +62,7 @@ class Estimate:
     def interval(self) -> tuple[float, float]:
         highest = self.change + self.margin
         if self.confirmed:
-            # The margin allows for noise that was never seen. A drop that passed the test lies
-            # at least this many standard errors from zero, which bounds the error as well.
-            errors = math.sqrt(-2 * math.log(self.scope.alpha))
-            highest = min(highest, self.change * (1 - _INTERVAL_ERRORS / errors))
+            highest = min(highest, self.scope.least_confirmed(self.change, _INTERVAL_ERRORS))
         return max(-1.0, min(self.change, self.worst_change) - self.margin), min(1.0, highest)
 
     @property

@@ -93,6 +93,8 @@ class _Judge:
             excused = -change <= min(self._noise_errors * noise, _LARGEST_EXCUSED) + EPSILON
             status = "slipped" if excused else "unconfirmed"
         low, high = max(change - margin, -1.0), min(change + margin, 1.0)
+        if status == "regressed":
+            high = min(high, scope.least_confirmed(change, self._interval_errors))
         figures = {"reference": reference, "subject": subject, "change": change}
         bounds = {"interval": (low, high), "could_miss": max(0.0, -low)}
         return draft.model_copy(update={"status": status, **figures, **bounds})

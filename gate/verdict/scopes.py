@@ -1,5 +1,6 @@
 """The parts of a suite that have a threshold: each category, and the whole."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,6 +32,14 @@ class Scope:
         is lost in the noise; a large one is estimated from equally many pairs of every case.
         """
         return len(self.members) * max(self.threshold, 0.02) ** 2 >= 0.1 - EPSILON
+
+    def least_confirmed(self, change: float, errors: float) -> float:
+        """The end nearest zero of a confirmed drop's interval, `errors` standard errors wide.
+
+        Margins allow for noise that was never seen. A drop that passed a test at `alpha` lies so
+        many standard errors from zero that its own size bounds the error as well.
+        """
+        return change * (1 - errors / math.sqrt(-2 * math.log(self.alpha)))
 
 
 def established(cases: Sequence[Case]) -> list[int]:

@@ -95,3 +95,9 @@ def test_a_flaky_suite_that_did_not_change_mostly_passes():
     )
     assert verdicts["fail"] <= 1
     assert verdicts["pass"] >= 80
+
+
+def test_a_regressed_scope_never_shows_an_interval_that_includes_zero():
+    overall = decide([([1] * 10, [1] * 2 + [0] * 8)]).overall
+    assert overall.status == "regressed"
+    assert overall.interval[1] < 0
