@@ -81,7 +81,7 @@ class History:
                 # A judge may fail on just the bad answers, or just the good ones. Counting its
                 # gaps against the drop keeps the evidence valid either way.
                 plain = (theirs.value if theirs else 0.0) - (ours.value if ours else 1.0)
-                judged = _is_judged(ours) and _is_judged(theirs)
+                judged = is_judged(ours) and is_judged(theirs)
                 repeated = judged and self._repeats(subject.answer, reference.answer)
                 unjudged = worst = 0.0 if repeated else plain
         if self.shared:
@@ -167,8 +167,9 @@ def is_lost(sample: Sample) -> bool:
     return sample.fault is not None and sample.fault.kind not in ("cap", "stopped", "precondition")
 
 
-def _is_judged(score: Score | None) -> bool:
-    if score is None or not (score.criteria or score.checks):
+def is_judged(score: Score | None) -> bool:
+    """Whether a judge, and not a rule, had the last word."""
+    if score is None:
         return False
     if score.criteria:
         return True

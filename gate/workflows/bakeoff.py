@@ -18,6 +18,7 @@ from gate.run.settings import CallSettings
 from gate.suite.alignment import SuitePair
 from gate.suite.variant import Variant
 from gate.verdict.exact_test import Sides, drop_p_value
+from gate.verdict.history import is_judged, scores_of
 from gate.verdict.outcome import settle
 from gate.verdict.trial import Trial
 from gate.workflows.lineup import seed_of
@@ -100,7 +101,7 @@ def _scored_by_case(name: str, samples: Iterable[Sample]) -> dict[str, list[Samp
 
 
 def _values(samples: Sequence[Sample]) -> list[float]:
-    return [sample.score.value for sample in samples if sample.score]
+    return [score.value for score in scores_of(samples)]
 
 
 def _standing(
@@ -150,7 +151,7 @@ async def _final(
 
 def _evidence(ahead: Sequence[Sample], behind: Sequence[Sample]) -> Sides:
     """Where both sides repeat their own text, a judge has given one opinion, not one a run."""
-    judged = any(sample.score and sample.score.criteria for sample in (*ahead, *behind))
+    judged = any(is_judged(sample.score) for sample in (*ahead, *behind))
     texts = [{sample.answer and sample.answer.text for sample in side} for side in (ahead, behind)]
     runs = 1 if judged and max(map(len, texts)) == 1 else None
     return _values(ahead[:runs]), _values(behind[:runs])

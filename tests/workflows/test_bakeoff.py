@@ -1,5 +1,6 @@
+from tests.support.judge import grades, is_grading, judged_answer
 from tests.support.model_server import Raw
-from tests.support.routing import BROKEN, HARMLESS, PROMPT, route, run, start
+from tests.support.routing import BROKEN, HARMLESS, PROMPT, config, route, run, start
 
 
 def test_a_real_lead_is_confirmed_and_a_tie_is_called_noise(repo, server):
@@ -23,3 +24,15 @@ def test_a_contender_that_cannot_answer_leaves_no_ranking(repo, server):
     assert "No such model" in done.result["conclusion"]
     assert done.result["standings"][-1].get("against_baseline") is None
     assert run(repo, "absent.md", command="bakeoff").returncode == 2
+
+
+def test_a_judges_one_opinion_of_a_repeated_text_is_no_clear_lead(repo, server):
+    rows = [{"input": f"refunds {n}", "checks": [{"rubric": "Is kind."}]} for n in range(2)]
+    judged = config(server, judge=server.model("judge"))
+    start(repo, server, {"gate.yml": judged, "cases.jsonl": rows, "prompt.md": BROKEN})
+    server.reply = lambda call: (
+        grades(call, int(judged_answer(call) == "refunds")) if is_grading(call) else route(call)
+    )
+    repo.write({"good.md": PROMPT})
+    ranking = run(repo, "good.md", command="bakeoff").result
+    assert (ranking["standings"][0]["name"], ranking["lead"]) == ("prompt good.md", "noise")
