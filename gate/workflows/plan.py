@@ -18,6 +18,7 @@ from gate.run.progress import Progress
 from gate.run.sampler import Session, open_sampler
 from gate.run.settings import CallSettings
 from gate.suite.alignment import SuitePair
+from gate.verdict.history import is_cut_short
 from gate.verdict.power import call_range, detectable_drop
 from gate.verdict.trial import Trial
 from gate.workflows.change import Change, scope_change
@@ -77,7 +78,7 @@ async def _plan_suite(lineup: Lineup, session: Session) -> SuitePlan:
             if side in lineup.variants
         ]
         await sampler.draw(earlier_runs, "")
-        known = [sample for sample in sampler.samples.values() if sample.score]
+        known = list(sampler.samples.values())
     answers = [sample.answer for sample in known if sample.answer]
     fewest, most = _answers_left(lineup, replayed)
     grading = fmean(grading_calls(case, pair.policy) for case in pair.cases)
@@ -99,12 +100,13 @@ async def _plan_suite(lineup: Lineup, session: Session) -> SuitePlan:
 
 
 def _answers_left(lineup: Lineup, replayed: Sequence[Sample]) -> tuple[int, int]:
-    if all(sample.score for sample in replayed):
+    uncached = [sample for sample in replayed if is_cut_short(sample)]
+    if not uncached:
         return 0, 0
     # Sides that are the same share their answers.
     unanswered = {
         (lineup.variants[draw.variant].digest, draw.case_id, draw.phase, draw.repeat)
-        for sample in replayed
+        for sample in uncached
         if sample.answer is None and (draw := sample.draw)
     }
     pair = lineup.pair

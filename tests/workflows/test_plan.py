@@ -30,3 +30,13 @@ def test_a_plan_names_flaky_critical_cases_and_an_unknown_price(repo, server):
     planned = run(repo, command="plan").result["suites"][0]
     assert [case["id"] for case in planned["flaky_critical"]] == ["refunds-0"]
     assert planned["untried_critical"] == []
+
+
+def test_a_plan_runs_no_program(repo, server):
+    suite = {"target": {"python": "app.py:answer"}, "dataset": "cases.jsonl"}
+    trace = repo.path.parent / "ran"
+    program = f"open({str(trace)!r}, 'w').close()\nanswer = str\n"
+    start(repo, server, {"gate.yml": {"suites": {"app": suite}}, "app.py": program})
+    planned = run(repo, "--all", command="plan").result["suites"][0]
+    assert planned["calls"][0] >= len(cases())
+    assert not trace.exists()
