@@ -1,10 +1,18 @@
 """The scenarios, grouped as they are printed."""
 
 from benchmarks.error_rates import models
-from benchmarks.error_rates.scenarios import CHANGES, broken, reshuffled, slips, uneven_sizes
+from benchmarks.error_rates.scenarios import (
+    CHANGES,
+    broken,
+    reshuffled,
+    slips,
+    undone,
+    uneven_sizes,
+)
 from benchmarks.error_rates.simulation import Scenario
-from gate.records.policy import Policy, Thresholds
+from gate.records.policy import FULL_RUNS, Mode, Policy, Thresholds
 from gate.records.sample import BASELINE, CANDIDATE
+from gate.verdict.power import detectable_drop
 
 _ACROSS = Policy(thresholds=Thresholds(evidence="across_cases"))
 _SLIP = slips(0, 0.15)
@@ -27,15 +35,15 @@ UNCHANGED = [
     Scenario("0.2% of samples missing", model=models.faulty(0.002)),
     Scenario("5% of samples missing", model=models.faulty(0.05)),
     Scenario("warm cache", model=models.warm_cache),
-    Scenario("full mode", mode="full", effort=0.5),
+    Scenario("full mode", mode="full"),
     _sized(10, 1),
     _sized(10, 3),
     Scenario("24 cases, 4 categories", sizes=(6,) * 4),
     _sized(100, 1),
-    _sized(150, 50, 0.3),
-    _sized(1000, 50, 0.3),
-    _sized(5000, 1, 0.1),
-    _sized(5000, 50, 0.1),
+    _sized(150, 50),
+    _sized(1000, 50, 0.5),
+    _sized(5000, 1, 0.3),
+    _sized(5000, 50, 0.3),
 ]
 
 TRAPS = [
@@ -73,6 +81,8 @@ TRAPS = [
 ]
 
 LIMITS = [
+    Scenario("category gains 15", change=undone(_SLIP)),
+    Scenario("suite gains 6", change=undone(slips(None, 0.06))),
     Scenario("category slips by 2.5", change=slips(0, 0.025)),
     Scenario("category slips by 10", change=slips(0, 0.1)),
     Scenario("category slips by 10, full mode", change=slips(0, 0.1), mode="full", effort=0.5),
@@ -93,4 +103,24 @@ LIMITS = [
     ),
 ]
 
-GROUPS = {"headline": HEADLINE, "unchanged": UNCHANGED, "traps": TRAPS, "limits": LIMITS}
+
+def planned(size: int, categories: int, mode: Mode) -> Scenario:
+    """A category slips by as much as `gate plan` says that it takes."""
+    drop = detectable_drop(size, Thresholds().category, mode, categories)
+    name = f"{categories} x {size} cases, {mode} mode; category slips by {100 * drop:.0f}"
+    return Scenario(name, change=slips(0, drop), sizes=(size,) * categories, mode=mode, effort=0.3)
+
+
+PLAN = [
+    planned(size, categories, mode)
+    for mode in FULL_RUNS
+    for size, categories in ((3, 10), (6, 4), (20, 5), (10, 1), (80, 3))
+]
+
+GROUPS = {
+    "headline": HEADLINE,
+    "unchanged": UNCHANGED,
+    "traps": TRAPS,
+    "limits": LIMITS,
+    "plan": PLAN,
+}

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
+from statistics import fmean
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from benchmarks.error_rates.scenarios import Truth
+from benchmarks.error_rates.simulation import Scenario
 from gate.records.policy import Thresholds
 from gate.verdict.scopes import EPSILON
 
@@ -28,7 +30,10 @@ class FixedRule:
     runs: int
     test: Test
 
-    def blocks(self, truth: Truth, rng: Generator) -> bool:
+    def share_blocked(self, scenario: Scenario, trials: int, seed: int) -> float:
+        return fmean(self._blocks(*drawn) for drawn in scenario.truths(trials, seed))
+
+    def _blocks(self, truth: Truth, rng: Generator) -> bool:
         before, after = (rng.binomial(self.runs, p) for p in (truth.baseline, truth.candidate))
         scopes = [*np.unique(truth.category).tolist(), None]
         for category in scopes:
@@ -73,13 +78,18 @@ def _statgate(before: Passes, after: Passes, runs: int, rng: Generator, scopes: 
     return bool(evaluate_gate(baseline, candidate, settings).verdict == Verdict.BLOCK)
 
 
+def best_rule(runs: int) -> FixedRule:
+    return FixedRule("test within cases", runs, _within_cases)
+
+
 def fixed_rules() -> list[FixedRule]:
     rules = [
         FixedRule("thresholds alone", 1, lambda *_: True),
         FixedRule("thresholds alone", 3, lambda *_: True),
         FixedRule("test across cases", 10, _across_cases),
-        *(FixedRule("test within cases", runs, _within_cases) for runs in (3, 8, 9, 10)),
+        *map(best_rule, (3, 5, 10)),
     ]
+    # Not one of the project's dependencies: `pip install statgate` adds its row.
     if find_spec("statgate"):
         rules.append(FixedRule("statgate", 10, _statgate))
     return rules

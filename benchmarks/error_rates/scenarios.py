@@ -89,6 +89,15 @@ def slips(category: int | None, drop: float) -> Change:
     return change
 
 
+def undone(change: Change) -> Change:
+    """The same change the other way round: an improvement."""
+
+    def reverse(truth: Truth, rng: Generator) -> Truth:
+        return replace(truth, baseline=change(truth, rng).candidate)
+
+    return reverse
+
+
 CHANGES: dict[str, Change] = {
     "none": unchanged,
     "reshuffle": reshuffled,

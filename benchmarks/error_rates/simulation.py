@@ -51,11 +51,13 @@ class Measures:
 
     trials: int = 0
     verdicts: Counter[str] = field(default_factory=Counter)
-    # Trials with a finding of each kind, or a scope that "improved".
+    # Trials with a finding of each kind.
     kinds: Counter[str] = field(default_factory=Counter)
     calls_per_case: float = 0
     # Intervals that held the true change: the first category's, and the whole suite's.
     covered: Counter[str] = field(default_factory=Counter)
+    # Trials that call a scope regressed beside an interval that includes 0.
+    regressed_with_zero: int = 0
 
     def share(self, total: float) -> float:
         return total / self.trials
@@ -91,7 +93,9 @@ def measure(scenario: Scenario, trials: int, seed: int) -> Measures:
         measures.verdicts[outcome.verdict] += 1
         measures.kinds.update({finding.kind for finding in comparison.findings})
         scopes = (*comparison.categories, comparison.overall)
-        measures.kinds["improved"] += any(scope.status == "improved" for scope in scopes)
+        measures.regressed_with_zero += any(
+            scope.status == "regressed" and (scope.interval or (0, 0))[1] >= 0 for scope in scopes
+        )
         paid = sum(not s.answer or s.answer.batch != "earlier" for r in rounds for s in r)
         measures.calls_per_case += paid / len(cases)
         for name, category, scope in (("category", 0, scopes[0]), ("suite", None, scopes[-1])):

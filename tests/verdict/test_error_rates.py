@@ -4,10 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.error_rates.__main__ import main
-from benchmarks.error_rates.catalogue import HEADLINE
+from benchmarks.error_rates.catalogue import HEADLINE, planned
 from benchmarks.error_rates.scenarios import slips
 from benchmarks.error_rates.simulation import Scenario, measure
-from gate.verdict.power import detectable_drop
 
 # The least and most that may fail, and the most calls a case.
 BOUNDS = {
@@ -26,6 +25,7 @@ def test_headline_rates_on_the_flaky_profile(scenario):
     assert least <= found.share(found.verdicts["fail"]) <= most
     assert found.share(found.calls_per_case) <= calls
     assert found.share(min(found.covered.values())) >= 0.92
+    assert found.regressed_with_zero == 0
 
 
 def test_resampling_noisy_cases_hides_no_drop_in_a_large_suite():
@@ -36,9 +36,8 @@ def test_resampling_noisy_cases_hides_no_drop_in_a_large_suite():
 
 @pytest.mark.parametrize(("mode", "size"), [("quick", 6), ("quick", 80), ("full", 20)])
 def test_the_drop_that_a_plan_calls_detectable_is_detected(mode, size):
-    change = slips(0, detectable_drop(size, 0.05, mode, 3))
-    found = measure(Scenario("plan", change=change, sizes=(size,) * 3, mode=mode), 50, seed=11)
-    assert found.verdicts["fail"] >= 45
+    found = measure(planned(size, 3, mode), 170, seed=11)
+    assert found.share(found.verdicts["fail"]) >= 0.9
 
 
 def test_the_benchmark_prints_every_table():
