@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from tests.support.judge import grades, is_grading, judged_answer
 from tests.support.model_server import Raw
 from tests.support.routing import BROKEN, PROMPT, cases, config, route, run, start
 
@@ -115,3 +118,33 @@ def test_it_says_when_it_cannot_tell_and_the_verdict_stands(repo, server):
     server.reply = lambda call: Raw(401, {"error": {"message": "Bad key"}})
     done = run(repo)
     assert (done.returncode, done.result["suites"][0]["blame"]["outcome"]) == (1, "cannot_tell")
+
+
+def test_a_slip_in_noisy_judged_scores_is_traced_within_the_default_budget(repo, server):
+    rows = [
+        {"input": case["input"], "category": case["category"], "criteria": ["is right"]}
+        for case in cases(6)
+    ]
+    judged = config(server, judge=server.model("judge"))
+    start(repo, server, {"prompt.md": PROMPT + FILLER, "cases.jsonl": rows, "gate.yml": judged})
+    dice = random.Random(5)
+
+    def reply(call):
+        if is_grading(call):
+            return grades(call, float(judged_answer(call).split()[0]))
+        harm = 0.25 * ("Rule 6, " in call.system and "account" in call.user)
+        return f"{dice.choice([0.75, 1, 1]) - harm} {dice.random()}"
+
+    server.reply = reply
+    repo.write({"prompt.md": PROMPT + reworded(FILLER, *range(0, 12, 2))})
+    result = run(repo, "--concurrency", 1).result
+    assert labels(result["suites"][0]["blame"]) == [["prompt.md:11"]]
+    assert result["spend"]["blame"]["calls"] <= 400
+
+
+def test_another_model_is_named_among_harmless_edits(repo, server):
+    start(repo, server, {"prompt.md": PROMPT + FILLER})
+    server.reply = lambda call: "other" if call.body["model"] == "weak" else route(call)
+    swapped = config(server, model=server.model("weak"))
+    repo.write({"prompt.md": PROMPT + reworded(FILLER, 1, 6), "gate.yml": swapped})
+    assert labels(blame(repo)) == [["model (weak, was test-model)"]]
