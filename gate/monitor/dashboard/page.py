@@ -17,7 +17,8 @@ _LOWEST_LISTED = 5
 def render_dashboard(overview: Overview, *, show_patches: bool) -> str:
     def lowest(suite: SuiteOverview) -> list[Scored]:
         recent = (each for each in suite.scores if each.point.time > overview.until - WEEK)
-        return sorted(recent, key=lambda each: each.point.score)[:_LOWEST_LISTED]
+        flawed = (each for each in recent if each.point.score < 1)
+        return sorted(flawed, key=lambda each: each.point.score)[:_LOWEST_LISTED]
 
     title, tone = _summary(overview)
     body = (
