@@ -120,6 +120,8 @@ def _with_split_command(spec: Any) -> Any:
         words = shlex.split(command) if isinstance(command, str) else command
     except ValueError:
         raise ValueError("A quote in the command is not closed. Close it.") from None
+    if isinstance(command, str) and {"|", "&&", "||", ";", ">", "<"} & set(words):
+        raise ValueError('A command is not run by a shell. Write it as [sh, -c, "…"].')
     if isinstance(words, list):
         words = [as_text(word) if isinstance(word, (int, float)) else word for word in words]
     return {**spec, "command": words}

@@ -105,7 +105,7 @@ def _alone(candidate: Suite) -> SuitePair:
 def _watching_the_same(
     base: Suite, candidate: Suite, findings: list[Finding], own_rules: bool
 ) -> tuple[Suite, Suite]:
-    old, new = (watched(suite.config, suite.variant.directory) for suite in (base, candidate))
+    old, new = (watched(s.config, s.variant.source, s.variant.directory) for s in (base, candidate))
     if base.config.target and not candidate.config.target:
         findings.append(loosening("stops running the program that `target` named", candidate.name))
     if old == new or not (base.config.runs_code and candidate.config.runs_code):

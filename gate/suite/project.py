@@ -1,5 +1,6 @@
 """One side's whole project: its config, and each suite's cases, policy and variant."""
 
+import glob
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -92,7 +93,7 @@ def load_variant(
         tools=tools,
         mcp_servers=config.mcp_servers,
         skill=skill,
-        code_digest=source.digest(watched(config, directory)) if config.runs_code else "",
+        code_digest=source.digest(watched(config, source, directory)) if config.runs_code else "",
         vars=config.vars,
         borrowed=frozenset(case.id for case in cases if case.dropped),
     )
@@ -100,11 +101,22 @@ def load_variant(
     return variant
 
 
-def watched(config: SuiteConfig, directory: str) -> list[str]:
+def watched(config: SuiteConfig, source: FileSource, directory: str) -> list[str]:
     """The globs, relative to the root, of the files that affect a suite's code."""
     if config.watch is None:
         return ["**"]
-    return [paths.join(directory, pattern) for pattern in config.watch]
+    named = (posixpath.normpath(posixpath.join(directory, word)) for word in _entry_points(config))
+    own = [glob.escape(path) for path in named if path in source.files]
+    return [*(paths.join(directory, pattern) for pattern in config.watch), *own]
+
+
+def _entry_points(config: SuiteConfig) -> Iterator[str]:
+    """The words of a program's start that may name its files."""
+    if config.target and config.target.python:
+        module = config.target.python.rpartition(":")[0]
+        yield module if module.endswith(".py") else f"{module.replace('.', '/')}.py"
+    for spec in filter(None, (config.target, *config.mcp_servers.values())):
+        yield from spec.command or ()
 
 
 def _find_includes(variant: Variant, cases: Sequence[Case]) -> None:

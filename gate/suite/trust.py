@@ -116,7 +116,7 @@ def _same_code(base: Suite, candidate: Suite) -> bool:
         return old.digest == new.digest
     if not base.config.runs_code:
         return True
-    patterns = watched(base.config, old.directory)
+    patterns = watched(base.config, old.source, old.directory)
     # The change cannot pass off one of the base's files as data by naming it as its prompt.
     data = _data_files(base) | (_data_files(candidate) - old.source.files.keys())
     old_ids, new_ids = (

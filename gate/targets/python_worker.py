@@ -68,7 +68,10 @@ async def _join(parts: AsyncIterator[object]) -> str:
 
 def _call(job: dict[str, Any]) -> dict[str, Any]:
     module = _load_text(job["file"], job["code"]) if "code" in job else _load(job["file"])
-    function: Any = reduce(getattr, job["function"].split("."), module)
+    try:
+        function: Any = reduce(getattr, job["function"].split("."), module)
+    except AttributeError:
+        raise NameError(f"{job['file']} has no {job['function']}") from None
     arguments = [job["text"], job["case"]] if _wants_case(function) else [job["text"]]
     started = time.monotonic()
     result = function(*arguments)

@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 import time
+import venv
 from textwrap import dedent
 
 import psutil
@@ -89,6 +90,27 @@ def test_only_watched_files_run_the_suite_and_empty_the_cache(repo):
     assert calls({"shop/rules.py": RULES + "# One.\n"})["candidate"] > 0
     assert not any(calls({"notes.md": "Two."}).values())
     assert calls({"shop/rules.py": RULES + "# Two.\n"})["candidate"] > 0
+
+
+@pytest.mark.parametrize(
+    "target", [FUNCTION, {"python": "app:route"}, {"command": ".venv/bin/python app.py"}]
+)
+def test_the_file_that_starts_a_program_is_always_watched(repo, target):
+    venv.create(repo.path / ".venv", symlinks=True)
+    files = {"app.py": APP, "shop/rules.py": RULES, ".gitignore": ".venv"}
+    start(repo, target, files, CASES[:3], watch=["shop"])
+    repo.write({"app.py": APP.replace(" in TOPICS", " not in TOPICS")})
+
+    assert run(repo).returncode == 1
+
+
+def test_a_pipe_in_a_command_is_refused(repo):
+    start(repo, {"command": "python app.py | tail -1"}, {"app.py": APP})
+
+    done = repo.gate("lint")
+
+    assert done.returncode == 2
+    assert "not run by a shell" in done.stdout + done.stderr
 
 
 def test_a_programs_prompt_is_handed_to_it_and_blamed(repo):
