@@ -1,6 +1,7 @@
 """A change taken apart, and the variant that is left when some of its parts are taken back."""
 
 import posixpath
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -30,6 +31,8 @@ from gate.workflows.blame.settings import Setting, changed_settings
 
 Part = LineEdit | Setting
 
+_BARE_INCLUDE = re.compile(r"""\s*\{%-?\s*include\s+["'](?:[^"']*/)?([^"'/]+)["']\s*-?%\}\s*""")
+
 
 class Dissection:
     def __init__(self, pair: SuitePair, reference: Variant, config_path: str) -> None:
@@ -48,13 +51,19 @@ class Dissection:
         if new and not old:
             yield from map(list, _sections(new))
         elif old and new and _form(old) == _form(new):
-            texts = _texts(reference) | {new.path: old.file_text}
-            for file, text in self._texts.items():
-                if file in texts:
-                    yield from map(list, line_hunks(file, texts[file], text))
+            yield from self._text_hunks(reference, _texts(reference) | {new.path: old.file_text})
         elif old:
             restore = partial(replace, prompt=old, skill=reference.skill)
             yield [Setting(("prompt",), old.reference, new.reference if new else "none", restore)]
+
+    def _text_hunks(self, reference: Variant, texts: dict[str, str]) -> Iterator[list[Part]]:
+        added = [f for f in self._texts if f not in texts and not reference.source.exists(f)]
+        texts, names = texts | dict.fromkeys(added, ""), set(map(posixpath.basename, added))
+        for file, text in self._texts.items():
+            for hunk in line_hunks(file, texts.get(file, text), text):
+                # A new file's lines stand for the line that includes it, and are more exact.
+                if parts := list[Part](edit for edit in hunk if _added_include(edit) not in names):
+                    yield parts
 
     def _chosen(self, reverted: Reverted) -> tuple[list[LineEdit], list[Setting]]:
         parts = [self._parts[number] for number in sorted(reverted)]
@@ -127,6 +136,12 @@ class Dissection:
             )
             diffs.append(unified_diff(file, before, after))
         return "".join(diffs)
+
+
+def _added_include(edit: LineEdit) -> str | None:
+    """The name of the file that an added line includes, if it does nothing else."""
+    found = _BARE_INCLUDE.fullmatch(edit.new or "")
+    return found[1] if found and edit.old is None else None
 
 
 def _form(prompt: Prompt) -> tuple[str | None, ...]:

@@ -148,3 +148,15 @@ def test_another_model_is_named_among_harmless_edits(repo, server):
     swapped = config(server, model=server.model("weak"))
     repo.write({"prompt.md": PROMPT + reworded(FILLER, 1, 6), "gate.yml": swapped})
     assert labels(blame(repo)) == [["model (weak, was test-model)"]]
+
+
+def test_the_line_is_found_in_text_that_moved_to_a_new_include(repo, server):
+    start(repo, server, {"prompt.md": PROMPT + FILLER})
+    server.reply = lambda call: "other" if "Rule 4, " in call.system else route(call)
+    moved = PROMPT + '{% include "parts/rules.md" %}\n'
+    repo.write({"prompt.md": moved, "parts/rules.md": reworded(FILLER, 4, 9)})
+    patch = repo.path.parent / "mend.patch"
+    found = run(repo, "--patch", patch, command="blame").result["suites"][0]["blame"]
+    assert labels(found) == [["parts/rules.md:5"]]
+    repo.git("apply", str(patch))
+    assert run(repo).result["verdict"] == "pass"
