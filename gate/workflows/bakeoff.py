@@ -143,10 +143,10 @@ async def _final(
     opening = f"{leader.name} ranks first at {percent(leader.score)}"
     if gap > 0 and drop_p_value(sides) <= _FALSE_LEADS:
         return "clear", f"{opening}, and beat {second.name} again by {points(gap)} when asked anew."
-    return (
-        "noise",
-        f"{opening}, but its lead over {second.name} is only noise as far as can be told.",
-    )
+    if leader.score == second.score:
+        return "noise", f"{leader.name} and {second.name} tie at {percent(leader.score)}."
+    doubt = f"its lead over {second.name} is only noise as far as can be told"
+    return "noise", f"{opening}, but {doubt}."
 
 
 def _evidence(ahead: Sequence[Sample], behind: Sequence[Sample]) -> Sides:

@@ -12,7 +12,8 @@ def test_a_real_lead_is_confirmed_and_a_tie_is_called_noise(repo, server):
     assert standings == [("prompt good.md", "pass"), ("baseline", None), ("model weak", "fail")]
     assert done.result["lead"] == "clear"
     assert "| 3\\. model weak | 0% |" in sheet.read_text()
-    assert run(repo, "good.md", "twin.md", command="bakeoff").result["lead"] == "noise"
+    tie = run(repo, "good.md", "twin.md", command="bakeoff").result
+    assert (tie["lead"], tie["conclusion"][-12:]) == ("noise", "tie at 100%.")
 
 
 def test_a_contender_that_cannot_answer_leaves_no_ranking(repo, server):
