@@ -3,16 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gate.records.comparison import ScopeStatus
 from gate.verdict.evidence import Evidence, across_cases_p_value
 from gate.verdict.scopes import EPSILON, Scope
-from gate.verdict.tally import Floats, Tally
+from gate.verdict.tally import Counts, Flags, Floats, Tally
 
 CONFIDENCE = 0.95
-# In standard errors. More than the usual 1.96, since sampling stops when the estimate looks clear.
+# In standard errors. Sampling stops when the estimate looks clear, which pulls it towards zero, so
+# the usual 1.96 would miss too many slips.
 _INTERVAL_ERRORS = 2.5
 _SMALL_DROP = 0.02
 # A case that has never disagreed may yet do so: it gets this variance, and this share of the
@@ -92,45 +95,35 @@ def estimate_scopes(
     labels = np.full(len(tally.change), len(scopes))
     for label, scope in enumerate(scopes):
         labels[scope.members] = label
+
+    def total(values: Floats | Flags | Counts) -> Floats:
+        return np.bincount(labels, values, len(scopes))[: len(scopes)].astype(np.float64)
+
     reference, subject = tally.reference, tally.subject
     fresh = tally.change * ~tally.provisional
-    columns = (
-        tally.complete,
-        tally.worst_complete,
-        reference.mean * tally.complete,
-        tally.change,
-        fresh,
-        tally.worst_change,
-        subject.count * tally.complete,
-        tally.provisional & (np.abs(tally.change) > EPSILON),
-        tally.live & (subject.lowest < reference.highest - EPSILON),
-        tally.change**2 * tally.repeated,
-        *_variance_terms(tally),
-    )
-    sums = zip(
-        *(np.bincount(labels, c, len(scopes))[: len(scopes)].tolist() for c in columns), strict=True
-    )
-    estimates = []
-    for scope, totals in zip(scopes, sums, strict=True):
-        cases, at_stake, before, change, fresh_change, worst, samples, cached, worse = totals[:9]
-        taste, seen, level, quiet = totals[9:]
-        size = max(cases, 1)
-        estimate = Estimate(
-            scope=scope,
-            cases=int(cases),
-            reference=before / size,
-            change=change / size,
-            error=math.sqrt(seen + quiet * (_QUIET_VARIANCE + _QUIET_SHARE * level / size)) / size,
-            judge_error=math.sqrt(taste) / size,
-            subject_samples=samples,
-            fresh_change=fresh_change / size,
-            rests_on_cache=cached > 0,
-            worst_change=worst / max(at_stake, 1),
-            any_worse=worse > 0,
-            any_differ=level > EPSILON**2,
-        )
+    cases = total(tally.complete)
+    size = np.maximum(cases, 1)
+    seen, level, quiet = map(total, _variance_terms(tally))
+    hidden = quiet * (_QUIET_VARIANCE + _QUIET_SHARE * level / size)
+    columns: dict[str, NDArray[Any]] = {
+        "cases": cases.astype(np.intp),
+        "reference": total(reference.mean * tally.complete) / size,
+        "change": total(tally.change) / size,
+        "error": np.sqrt(seen + hidden) / size,
+        "judge_error": np.sqrt(total(tally.change**2 * tally.repeated)) / size,
+        "subject_samples": total(subject.count * tally.complete),
+        "fresh_change": total(fresh) / size,
+        "rests_on_cache": total(tally.provisional & (np.abs(tally.change) > EPSILON)) > 0,
+        "worst_change": total(tally.worst_change) / np.maximum(total(tally.worst_complete), 1),
+        "any_worse": total(tally.live & (subject.lowest < reference.highest - EPSILON)) > 0,
+        "any_differ": level > EPSILON**2,
+    }
+    estimates = [
+        Estimate(scope=scope, **{name: column.item(at) for name, column in columns.items()})
+        for at, scope in enumerate(scopes)
+    ]
+    for estimate in estimates:
         _test(estimate, evidence, fresh, tally, across_cases)
-        estimates.append(estimate)
     return estimates
 
 
