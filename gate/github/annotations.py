@@ -3,15 +3,14 @@
 from difflib import SequenceMatcher
 
 from gate.errors import GateError
+from gate.github.check import as_title
 from gate.github.remote import Remote
 from gate.github.task import Task
 from gate.records.blame import Edit
 from gate.records.result import Result
-from gate.report.escaping import one_line, shorten
 from gate.suite.sources import GitTree
 
 _MOST = 50
-_LONGEST_TITLE = 200
 
 
 def annotations(result: Result, task: Task, remote: Remote) -> list[dict[str, object]]:
@@ -31,7 +30,7 @@ def annotations(result: Result, task: Task, remote: Remote) -> list[dict[str, ob
                 "start_line": first,
                 "end_line": first + max(edit.last_line - edit.first_line, 0),
                 "annotation_level": "failure" if result.exit_code else "warning",
-                "title": shorten(one_line(f"This change harms {suite}"), _LONGEST_TITLE),
+                "title": as_title(f"This change harms {suite}"),
                 "message": message,
             }
         )

@@ -24,6 +24,10 @@ def conclusion_of(result: Result) -> Conclusion:
     return "success" if result.verdict == "pass" or result.signed_off else "neutral"
 
 
+def as_title(text: str) -> str:
+    return shorten(one_line(text), _LONGEST_TITLE)
+
+
 class Check:
     def __init__(self, api: Api, task: Task, name: str, run_url: str) -> None:
         self._api, self._task, self._name, self._run_url = api, task, name, run_url
@@ -54,7 +58,7 @@ class Check:
                 "which shares this check and has not passed."
             )
         output = {
-            "title": shorten(one_line(title), _LONGEST_TITLE),
+            "title": as_title(title),
             "summary": summary,
             "text": hide(entry, result),
         }

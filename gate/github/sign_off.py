@@ -8,8 +8,7 @@ from gate.github.ledger import Ledger
 from gate.github.payloads import Pull
 from gate.records.finding import Acceptance
 from gate.records.result import Result
-
-_PLACEHOLDER = "<reason and fix date>"
+from gate.report.wording import REASON_PLACEHOLDER
 
 
 class Authority:
@@ -22,10 +21,10 @@ class Authority:
         comment = command.comment
         if command.verb not in ("accept", "evaluate") or not command.subject:
             return (
-                "The commands are `/gate accept <fingerprint> <reason and fix date>` and "
+                f"The commands are `/gate accept <fingerprint> {REASON_PLACEHOLDER}` and "
                 "`/gate evaluate <commit>`."
             )
-        if command.verb == "accept" and not command.reason.replace(_PLACEHOLDER, "").strip():
+        if command.verb == "accept" and not command.reason.replace(REASON_PLACEHOLDER, "").strip():
             return "A sign-off needs a reason. Post the line again with yours at its end."
         if not self.can_write(comment.author):
             return "Only someone with write access to this repository can give that command."

@@ -39,6 +39,7 @@ STATUSES: dict[ScopeStatus, Label] = {
     "no_reference": Label("no baseline", "plain"),
 }
 DECIDING: tuple[Level, ...] = ("fail", "inconclusive", "conditional")
+REASON_PLACEHOLDER = "<reason and fix date>"
 
 
 def headline(result: Result) -> str:
@@ -103,9 +104,9 @@ def _way_to_a_verdict(result: Result) -> str:
 
 def sign_off_command(result: Result, *, as_comment: bool) -> str:
     if as_comment:
-        return f"/gate accept {result.fingerprint} <reason and fix date>"
+        return f"/gate accept {result.fingerprint} {REASON_PLACEHOLDER}"
     command = result.reproduce or "gate run"
-    return f'{command} --accept {result.fingerprint} --reason "<reason and fix date>"'
+    return f'{command} --accept {result.fingerprint} --reason "{REASON_PLACEHOLDER}"'
 
 
 def revision(side: Revision) -> str:

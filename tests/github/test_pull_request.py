@@ -237,10 +237,12 @@ def test_two_gates_in_one_repository_keep_apart(hub, server):
 
 def test_two_thousand_failing_cases_fit_and_can_be_signed_off(hub, server):
     rows = [{"input": f"refunds {n} {'很长' * 20}", "expected": "refunds"} for n in range(2000)]
-    hub.push("main", {"cases.jsonl": rows, "gate.yml": config(server, blame_calls=0)})
+    # The cap leaves just enough after the full runs to confirm the drop.
+    capped = config(server, blame_calls=0, caps={"calls": 6200})
+    hub.push("main", {"cases.jsonl": rows, "gate.yml": capped})
     number = propose(hub, {"prompt.md": BROKEN})
     assert hub.pull_request(number).run().exit_code == 1
-    assert "2,000" in report(hub, number)
+    assert "Cases that broke (2,000)" in report(hub, number)
     server.calls.clear()
     assert say(hub, number).exit_code == 0
     assert server.calls == []

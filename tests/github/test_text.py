@@ -1,11 +1,8 @@
 """Answers, case names, file names and reasons stay text."""
 
 import re
-from html.parser import HTMLParser
 
-import cmarkgfm
-from cmarkgfm.cmark import Options
-
+from tests.report.rendering import Rendered
 from tests.support.github_project import (
     BROKEN,
     CASES,
@@ -23,30 +20,11 @@ ODD = (
 )
 
 
-class Page(HTMLParser):
-    """A comment as GitHub renders it: its tags, and the text in which it looks for mentions."""
-
-    def __init__(self, markdown):
-        super().__init__()
-        self.tags, self.open, self.prose = [], [], ""
-        self.feed(cmarkgfm.github_flavored_markdown_to_html(markdown, Options.CMARK_OPT_UNSAFE))
-
-    def handle_starttag(self, tag, _):
-        self.tags.append(tag)
-        self.open.append(tag)
-
-    def handle_endtag(self, tag):
-        assert self.open.pop() == tag
-
-    def handle_data(self, data):
-        self.prose += "" if "code" in self.open else data
-
-
 def assert_inert(hub, number, job):
     for markdown in (report(hub, number), job.summary, hub.checks[-1]["output"]["summary"]):
-        page = Page(markdown)
-        assert (page.open, "img" in page.tags) == ([], False)
-        assert not re.search(r"@octocat|#12", page.prose)
+        page = Rendered(markdown)
+        assert "img" not in page.tags
+        assert not re.search(r"@octocat|#12", "".join(page.prose))
     commands = re.findall(r"^\s*::([\w-]+)", job.log, re.M)
     assert set(commands) <= {"error"}
     assert "##[" not in job.log
