@@ -11,9 +11,9 @@ _AROUND = 30
 
 
 def fold(text: str, ignore_case: bool) -> str:
-    """An accent is the same whether it was typed with its letter or after it."""
+    """What looks the same is the same: an accent typed with or after its letter, any space."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\u202f", " ")
     return text.casefold() if ignore_case else text
 
 

@@ -91,6 +91,11 @@ def _pattern(raw: object, name: str) -> str:
     pattern = as_text(raw, name)
     if len(pattern) > _LONGEST_PATTERN or _written_out(pattern) > _MOST_REPEATS:
         raise ValueError(f"The pattern of {name} is too large. Shorten it or lower its counts.")
+    if re.fullmatch(r"/.+/[gim]{1,3}", pattern):
+        raise ValueError(
+            f"The pattern of {name} is written as in JavaScript, but its slashes would be looked "
+            "for. Remove them and start with (?i) to ignore case, or write \\/ for a real one."
+        )
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError) as error:

@@ -113,8 +113,13 @@ def _from_line(line: str) -> tuple[str, object, dict[str, object]]:
         part.strip() for part in re.sub(r"^([^:]*?)：", r"\1:", line).partition(":")
     )
     name = _known_name(written)
-    if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
+    if len(value) > 1 and value[0] + value[-1] in ('""', "''", "“”"):
         return name, value[1:-1], {}
+    if any(_letters(word) in _BY_LETTERS for word in re.findall(r"[;；] ?([\w-]+):", value)):
+        raise ValueError(f"Another check seems to follow {name}. Write one check to a line.")
+    # Brackets are text, as in `not_contains: [INTERNAL]`, unless they hold a list.
+    if _SPELLINGS[name].kind == "contains" and re.fullmatch(r"""\[(\s*["'].*|[^,]*,.*)\]""", value):
+        return name, read_cell(value), {}
     # Braces are text, as in `not_contains: {order_id}`, unless they hold options.
     if re.match(r"""\{\s*["']?[$\w]+["']?\s*:""", value) and _takes_cell(name, value):
         return name, read_cell(value), {}
@@ -138,9 +143,13 @@ def _from_mapping(fields: dict[str, object]) -> Iterator[tuple[str, object, dict
         _known_name(next(iter(fields)))
     # Beside a path, `equals` and `contains` say what is there; they are no checks of their own.
     for key, name in names.items():
-        if "path" in _SPELLINGS[name].form.options:
-            options = _SPELLINGS[name].form.options
-            names = {k: n for k, n in names.items() if k == key or k not in options}
+        if "path" in (options := _SPELLINGS[name].form.options):
+            if stray := [other for other in names if other != key and other not in options]:
+                raise ValueError(
+                    f'{name} has no option "{stray[0]}". It takes {", ".join(options)}; '
+                    "to forbid a value, put not_ before its own name."
+                )
+            names = {key: name}
             break
     beside = {key: value for key, value in fields.items() if key not in names}
     if beside and len(names) > 1:

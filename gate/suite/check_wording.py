@@ -36,7 +36,7 @@ _PHRASES = {
     "python": ("passes {path}", "does not pass {path}"),
     "javascript": ("passes {path}", "does not pass {path}"),
     "similar": ("is similar to {value} ({range})", "is not similar to {value} ({range})"),
-    "supported_claims": ("makes only supported claims", "makes an unsupported claim"),
+    "supported_claims": ("makes {share} supported claims", "makes an unsupported claim"),
     "rubric": ("meets {value}", "does not meet {value}"),
     "present": ("has {something}", "lacks {something}"),
 }
@@ -114,6 +114,7 @@ _PARTS: dict[str, Callable[[Check], object]] = {
     "most": lambda check: plain_number(check.maximum or 0),
     "schema": lambda check: "" if check.value is None else " that fits the schema",
     "path": lambda check: str(check.path).removesuffix(":default"),
+    "share": lambda check: "only" if check.minimum in (None, 1) else f"{check.minimum:.0%}",
     "tool": lambda check: check.tool or "a tool",
     "something": lambda check: "an answer" if check.value is None else quote(check.value),
 }

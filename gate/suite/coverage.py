@@ -21,10 +21,13 @@ def measure_coverage(pair: SuitePair, mode: Mode) -> Coverage | None:
     before = pair.baseline.prompt.sections() if pair.baseline and pair.baseline.prompt else sections
     old_texts = {section.text.strip() for section in before}
     uncovered = [section for section in sections if not _is_named(section, named)]
+    titles = {section.title for section in sections}
+    removed = [old for old in before if old.title not in titles and not _is_named(old, named)]
+    changed = [section for section in uncovered if section.text.strip() not in old_texts]
     return Coverage(
         covered=tuple(section.title for section in sections if _is_named(section, named)),
         uncovered=tuple(section.title for section in uncovered),
-        changed_uncovered=tuple(s.title for s in uncovered if s.text.strip() not in old_texts),
+        changed_uncovered=(*(s.title for s in changed), *(f"{s.title} (removed)" for s in removed)),
         aim=_AIMS[mode],
     )
 

@@ -8,12 +8,14 @@ from typing import Any, NoReturn
 
 from gate.errors import InputError
 from gate.suite import limits, paths
-from gate.suite.problems import quoted
+from gate.suite.problems import quoted, syntax_mend
 from gate.suite.values import read_float, too_deep, too_many_values
 from gate.suite.yaml_reader import read_yaml
 
 _SYNTAX_MEND = "Check the quotes and brackets there. JSON has no comments and no closing commas."
 _LINES_MEND = "Keep one value here. A file with one object to a line is named .jsonl."
+_TOKEN = r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]|NaN|-?Infinity'
+_TOKEN += r"|-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -52,7 +54,7 @@ def read_json(text: str, file: str, first_line: int = 1) -> Any:
             f"Not valid JSON: {error.msg} (column {error.colno}).",
             file=file,
             line=first_line + error.lineno - 1,
-            mend=_LINES_MEND if error.msg == "Extra data" else _SYNTAX_MEND,
+            mend=_LINES_MEND if error.msg == "Extra data" else syntax_mend(text, _SYNTAX_MEND),
         ) from None
     except RecursionError:
         raise too_deep(file, first_line) from None
@@ -60,29 +62,34 @@ def read_json(text: str, file: str, first_line: int = 1) -> Any:
         problem = "A \\u escape stands for half a character."
         raise InputError(problem, file=file, line=first_line, mend="Remove it.") from None
     except ValueError as error:
-        line = first_line + (_line_of_repeat(text, error) if isinstance(error, _Repeat) else 0)
+        line = first_line + (_lines_above(error, text) if isinstance(error, _Refused) else 0)
         raise InputError(str(error).split(";")[0], file=file, line=line) from None
     return value
 
 
-class _Repeat(ValueError):
-    def __init__(self, key: str) -> None:
-        super().__init__(f"The key {quoted(key)} is given twice. Keep one.")
-        self.key = key
+class _Refused(ValueError):
+    """`token` is a key that is repeated, or the spelling of a number."""
+
+    def __init__(self, message: str, token: str, *, is_key: bool = False) -> None:
+        super().__init__(message)
+        self.token, self.is_key = token, is_key
 
 
-def _line_of_repeat(text: str, repeat: _Repeat) -> int:
+def _lines_above(refused: _Refused, text: str) -> int:
     """The decoder gives no position, so the tokens are walked once more."""
-    open_objects: list[set[str]] = []
-    for token in re.finditer(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]', text):
+    holds_key: list[bool] = []
+    for token in re.finditer(_TOKEN, text):
         if token[0] == "{":
-            open_objects.append(set())
+            holds_key.append(False)
         elif token[0] == "}":
-            open_objects.pop()
-        elif token[2] and json.loads(token[1], strict=False) == repeat.key:
-            if open_objects[-1]:
+            holds_key.pop()
+        elif not refused.is_key:
+            if token[0] == refused.token:
                 return text.count("\n", 0, token.start())
-            open_objects[-1].add(repeat.key)
+        elif token[2] and json.loads(token[1], strict=False) == refused.token:
+            if holds_key[-1]:
+                return text.count("\n", 0, token.start())
+            holds_key[-1] = True
     return 0
 
 
@@ -92,13 +99,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen = set()
         for key, _ in pairs:
             if key in seen:
-                raise _Repeat(key)
+                raise _Refused(f"The key {quoted(key)} is given twice. Keep one.", key, is_key=True)
             seen.add(key)
     return mapping
 
 
 def _refuse_constant(text: str) -> NoReturn:
-    raise ValueError(f"{quoted(text)} is not a JSON number. Put it in quotes, or write null.")
+    raise _Refused(f"{quoted(text)} is not a JSON number. Put it in quotes, or write null.", text)
 
 
 def _finite(text: str) -> float:

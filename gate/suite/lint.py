@@ -104,7 +104,26 @@ def _wrapped(phrase: str) -> re.Pattern[str]:
 def _why_idle(check: Check, suite: Suite) -> str | None:
     if check.kind == "no_prompt_leak" and check.code is None and not suite.variant.prompt:
         return "the suite has no prompt, so name its file, as in `no_prompt_leak: prompt.md`"
+    if check.kind == "present" and check.source == "red_lines":
+        return "`present` is only shown, never counted"
+    if check.tool and _passes_with_no_call(check):
+        offered = _offered_tools(suite)
+        if offered is not None and check.tool not in offered:
+            return f"{quoted(check.tool)} is not in the suite's `tools`"
     return cannot_fail(check)
+
+
+def _passes_with_no_call(check: Check) -> bool:
+    is_count = check.kind == "tool_called" and (check.minimum, check.maximum) != (None, None)
+    return check.negated != (is_count and not check.minimum)
+
+
+def _offered_tools(suite: Suite) -> list[str] | None:
+    """None where only a run can tell."""
+    variant = suite.variant
+    if variant.program or variant.mcp_servers or variant.skill:
+        return None
+    return [tool.name for tool in variant.tools]
 
 
 def _idle_checks(suite: Suite) -> Iterator[InputError]:

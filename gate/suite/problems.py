@@ -1,5 +1,6 @@
 """Gather mistakes in the user's files, so that one run names them all."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -71,6 +72,16 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if match := nearest(word, names):
         return f"Did you mean `{match}`?"
     return f"Use one of: {', '.join(names[:30])}." if names else "Remove it."
+
+
+def syntax_mend(text: str, usual: str) -> str:
+    """Text that was pasted from a chat or a web page has faults that a parser does not name."""
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines around it."
+    if pasted := re.search(r"(?m)(?:^[ -]*|:)\u00a0", text):
+        line = text.count("\n", 0, pasted.end())
+        return f"It has a no-break space{f' on line {line + 1}' * bool(line)}: type a plain one."
+    return usual
 
 
 def quoted(value: object, longest: int = 60) -> str:

@@ -13,7 +13,7 @@ import yaml
 
 from gate.errors import InputError
 from gate.suite import limits
-from gate.suite.problems import quoted
+from gate.suite.problems import quoted, syntax_mend
 from gate.suite.values import (
     LocatedDict,
     LocatedList,
@@ -29,6 +29,8 @@ _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _CAPITALISED = {"True": True, "TRUE": True, "False": False, "FALSE": False}
 # Under these keys `True` is a word that an answer may hold, and its spelling matters.
 _TEXT_KEY = re.compile(r"contain|^(?:not)?(?:expected|input|content|context|startswith|endswith)")
+_MEND = "Indent with spaces, and put text that holds `: `, `#` or `{` in quotes."
+_ESCAPE_MEND = "Put text that holds a backslash in single quotes."
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
 
@@ -61,7 +63,7 @@ def read_yaml(text: str, file: str) -> Any:
             f"Not valid YAML: {error.problem}.",
             file=file,
             line=mark.line + 1 if mark else None,
-            mend="Indent with spaces, and put text that holds `: `, `#` or `{` in quotes.",
+            mend=_ESCAPE_MEND if "escape" in str(error.problem) else syntax_mend(text, _MEND),
         ) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
@@ -121,7 +123,9 @@ class _Builder:
             return _WORDS[text]
         if text in _CAPITALISED:
             key = next((node.key for node in reversed(self._open) if node.key), "")
-            return text if _TEXT_KEY.search(header_key(key)) else _CAPITALISED[text]
+            # An `equals` that opens a mapping is a check on text. After a path, it tests JSON.
+            is_check = key.endswith("equals") and not parent.value
+            return text if is_check or _TEXT_KEY.search(header_key(key)) else _CAPITALISED[text]
         if _INTEGER.fullmatch(text):
             return int(text)
         if _FLOAT.fullmatch(text) and math.isfinite(number := read_float(text)):

@@ -16,6 +16,7 @@ EXAMPLES = [
     ({"equals": "café"}, "cafe\u0301", "cafe", "cafe"),
     ({"equals": {"a": 1}}, '{ "a": 1.0 }', '{"a": true}', '$ is {"a": true}'),
     ({"contains": "退款"}, "我们会退款给您", "我们会换货", "not found"),
+    ({"contains": "14\u00a0days"}, "in 14\u202fdays", "14days", "not found"),
     ({"contains": 30}, "30 days", "14 days", "not found"),
     ({"icontains": "REFUND"}, "a Refund", "a return", "not found"),
     ({"contains_any": ["a1", "b2"]}, "b2", "c3", "not found"),

@@ -25,6 +25,34 @@ def parse(raw):
 
 
 @pytest.mark.parametrize(
+    ("cell", "meaning"),
+    [
+        ('not_contains: ["a, b", "c"]', 'contains none of "a, b", "c"'),
+        ("not_contains: [a, 1.50]", 'contains none of "a", "1.50"'),
+        ("not_contains: [INTERNAL]", 'does not contain "[INTERNAL]"'),
+        ("not_contains: “sorry”", 'does not contain "sorry"'),
+        ('[{"not_equals": 1.50}]', 'does not equal "1.50"'),
+        ("supported_claims: 0.8", "makes 80% supported claims"),
+    ],
+)
+def test_a_cell_means_what_it_would_in_yaml(cell, meaning):
+    assert [describe(check) for check in parse(cell)] == [meaning]
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ({"json_path": "$.status", "not_equals": "denied"}, "put not_ before its own name"),
+        ({"not_regex": "/secret/i"}, "as in JavaScript"),
+        ("not_contains: sorry; max_length: 9", "one check to a line"),
+    ],
+)
+def test_what_would_be_misread_and_always_pass_is_refused(written, words):
+    with pytest.raises(ValueError, match=words):
+        parse(written)
+
+
+@pytest.mark.parametrize(
     ("written", "meaning"),
     [
         ('not_contains: "{order_id}"', 'does not contain "{order_id}"'),

@@ -30,5 +30,11 @@ def test_coverage_names_changed_sections_that_no_case_covers(aligned):
     assert (coverage.aim, measure_coverage(pair, "standard").aim) == (0.4, 0.7)
 
 
+def test_a_removed_section_is_a_change(aligned):
+    base = {"prompt.md": PROMPT} | with_case(0, covers="refunds")
+    (pair,) = aligned(base, {"prompt.md": PROMPT.replace("## Tone\nBe kind.\n", "")}).suites
+    assert measure_coverage(pair, "quick").changed_uncovered == ("Tone (removed)",)
+
+
 def test_there_is_none_until_a_case_names_a_section(aligned):
     assert measure_coverage(aligned({}, {"prompt.md": PROMPT}).suites[0], "quick") is None

@@ -29,6 +29,14 @@ def test_yaml_text_stays_the_text_it_is():
     assert str(values[10]) == "1.50"
 
 
+def test_true_is_a_word_to_equals_and_a_value_after_a_path():
+    text = b"[{not_equals: True}, {json_path: a, equals: True}]"
+    assert read_document(text, "a.yml") == [
+        {"not_equals": "True"},
+        {"json_path": "a", "equals": True},
+    ]
+
+
 def test_anchors_merge_and_keep_their_lines():
     document = read_document(b"a: &x\n  k: 1\n  j: 1\nb:\n  <<: *x\n  j: 2\n", "a.yml")
     assert document["b"] == {"k": 1, "j": 2}
@@ -56,7 +64,12 @@ def alias_bomb():
         ("a.json", "[" * 100_000, 1, "nested"),
         ("a.json", "[" * 60 + "]" * 60, 1, "nested"),
         ("a.json", '{\n"a": 1,\n}', 3, "Not valid JSON"),
-        ("a.json", "[NaN]", 1, "not a JSON number"),
+        ("a.json", '["NaN",\nNaN]', 2, "not a JSON number"),
+        ("a.json", "1e999x}", 1, "not a JSON number"),
+        ("a.json", "```json\n[]\n```", 1, "Remove the ``` lines"),
+        ("a.yml", "```yaml\na: 1\n```", 1, "Remove the ``` lines"),
+        ("a.yml", "a:\n  b:\u00a01\n  c: 2", 3, "no-break space on line 2"),
+        ("a.yml", r'regex: "\d"', 1, "single quotes"),
         ("a.json", '["\\ud800"]', 1, "half a character"),
     ],
     ids=lambda value: str(value)[:20],

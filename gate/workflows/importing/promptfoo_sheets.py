@@ -50,8 +50,8 @@ def _workbook_rows(data: bytes, name: str, wanted: str | None, draft: Draft) -> 
     from gate.suite.workbooks import read_sheets
 
     sheets = read_sheets(data, name)
-    for title, rows in sheets[1:] if wanted is None else ():
-        if rows:
+    for title, rows in sheets[1:]:
+        if rows and wanted is None:
             draft.lose(
                 "test", f"{name}#{title}", "only the first sheet is read unless one is named"
             )

@@ -4,6 +4,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from gate.errors import InputError
 from gate.suite.check_syntax import describe
@@ -58,6 +59,16 @@ def test_a_csv_has_its_expected_columns(promptfoo, separator):
         ['is similar to "hey" (at least 0.9)', 'meets "Is kind"'],
     ]
     assert outcome.suite.cases[0].tags == ("x", "y")
+
+
+def test_the_other_sheets_of_a_workbook_are_listed(promptfoo, repo):
+    book = Workbook()
+    for sheet, word in ((book.active, "a"), (book.create_sheet("More"), "b")):
+        sheet.append(["word", "__expected"])
+        sheet.append([word, "contains: hi"])
+    book.save(repo.path / "t.xlsx")
+    outcome = promptfoo(tests="file://t.xlsx")
+    assert outcome.sent() == [[("user", "Say a")]] and "t.xlsx#More" in outcome.losses
 
 
 def test_each_prompt_and_provider_is_a_suite(promptfoo):
