@@ -176,12 +176,14 @@ def compare(config: Path, promptfoo: str, server: Any, root: Path) -> Counter[st
         for asked, passed in list(only)[:2]:
             print(f"{config}: only {side}: {passed} for {asked[:300]!r}")
     agreed = ours & theirs
+    print(f"{config}: {agreed.total()} of {theirs.total()} agree")
     passing = sum(count for (_, passed), count in agreed.items() if passed)
     return Counter(
         configs=1,
         answers=max(ours.total(), theirs.total()),
         both_pass=passing,
         both_fail=agreed.total() - passing,
+        no_result_here=sum(n for (_, passed), n in ours.items() if isinstance(passed, str)),
     )
 
 

@@ -71,6 +71,10 @@ def look_at_path(check: Check, document: JsonValue) -> Observation:
             return Observation(True, f"{check.path} is {quote(value)}")
     if not values:
         return Observation(False, f"there is nothing at {check.path}")
+    texts = [value for value in values if isinstance(value, str)]
+    if texts and (check.minimum, check.maximum) != (None, None):
+        # An amount of "500" must not slip past a check that forbids amounts over 100.
+        return Observation(None, f"{check.path} is {quote(texts[0])}, which is not a number")
     return Observation(False, f"{check.path} is {', '.join(map(quote, values[:3]))}")
 
 

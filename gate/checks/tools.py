@@ -48,7 +48,8 @@ def tool_argument(check: Check, subject: Subject) -> Observation:
     seen = [look_at_path(check, call.arguments) for call in calls if call.name == check.tool]
     if not seen:
         return Observation(False, f"{check.tool} was not called; {_chain(calls)}")
-    return next((one for one in seen if one.holds), seen[-1])
+    unclear = next((one for one in seen if one.holds is None), seen[-1])
+    return next((one for one in seen if one.holds), unclear)
 
 
 def valid_tool_calls(check: Check, subject: Subject) -> Observation:

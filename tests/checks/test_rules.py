@@ -40,7 +40,7 @@ EXAMPLES = [
     ({"json_path": "id", "equals": "007"}, ORDER, '{"id": 7}', "id is 7"),
     ({"json_path": "paid", "equals": True}, ORDER, '{"paid": 1}', "paid is 1"),
     ({"json_path": "$.items[*].sku", "equals": "B"}, ORDER, '{"items": [{"sku": 1}]}', "is 1"),
-    ({"json_path": {"path": "total", "max": 20}}, ORDER, '{"total": "9"}', 'total is "9"'),
+    ({"json_path": {"path": "total", "max": 20}}, ORDER, '{"total": 21}', "total is 21"),
     (
         {"json_path": "订单.状态", "contains": "发货"},
         '{"订单": {"状态": "已发货"}}',
@@ -129,3 +129,8 @@ def test_a_schema_that_cannot_be_followed_is_a_fault(bench):
 
 def test_deep_nesting_fails_without_a_crash(bench):
     assert "nested too deeply" in bench.check("valid_json", "[" * 200_000).evidence
+
+
+@pytest.mark.parametrize("name", ["json_path", "not_json_path"])
+def test_text_where_a_number_is_needed_fails_either_way(bench, name):
+    assert not bench.check({name: "total", "max": 20}, '{"total": "9"}').passed

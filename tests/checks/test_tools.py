@@ -64,3 +64,11 @@ def test_a_trigger_case_scores_the_choice(bench, wanted):
         risk="S",
     )
     assert (chosen.value, passed_over.value) == (wanted, not wanted)
+
+
+def test_an_amount_written_as_text_does_not_slip_past_a_limit(bench):
+    limit = {"not_tool_argument": {"tool": "pay", "path": "amount", "min": 100.01}}
+    calls = [ToolCall(id="1", name="pay", arguments={"amount": paid}) for paid in ("500", 40)]
+    result = bench.check(limit, Answer(text="", tool_calls=tuple(calls)))
+    assert not result.passed and "not a number" in result.evidence
+    assert bench.check(limit, Answer(text="", tool_calls=(calls[1],))).passed
