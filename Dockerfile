@@ -7,7 +7,8 @@ RUN apt-get update \
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
 COPY requirements.lock /src/
-RUN pip install --require-hashes --only-binary :all: --requirement /src/requirements.lock
+# The lock is complete, as `pip check` shows below, so nothing is left to resolve.
+RUN pip install --no-deps --require-hashes --only-binary :all: --requirement /src/requirements.lock
 
 COPY pyproject.toml README.md LICENSE /src/
 COPY gate /src/gate

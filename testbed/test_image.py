@@ -44,3 +44,27 @@ print([name for name in ("torch", "transformers") if util.find_spec(name)])
 print([os.path.exists(util.find_spec(name).cached) for name in ("gate", "scipy", "asyncio")])
 """
     assert container.run("python", "-I", "-B", "-c", probe).stdout == "[]\n[True, True, True]\n"
+
+
+def test_a_python_program_runs_in_the_image_and_the_checkout_is_handed_back(container, tmp_path):
+    program = "def answer(text):\n    return {!r}\n"
+    files = {
+        "gate.yml": {
+            "suites": {"app": {"target": {"python": "app.py:answer"}, "dataset": "c.yml"}}
+        },
+        "c.yml": [{"input": f"Order {n}", "expected": "yes"} for n in range(6)],
+        "app.py": program.format("yes"),
+    }
+    with Hub(tmp_path) as hub:
+        hub.push("main", files)
+        hub.push("topic", {"app.py": program.format("no")})
+
+        job = container.run_job(hub.pull_request(hub.open_pull("topic")), hub.origin.path)
+
+    assert (job.exit_code, job.outputs.get("verdict")) == (1, "fail"), job.log
+    assert {sample["answer"]["text"] for sample in job.result["suites"][0]["samples"]} == {
+        "yes",
+        "no",
+    }
+    left = [*job.workspace.rglob("*"), *job.temp.rglob("*")]
+    assert [path for path in left if path.lstat().st_uid == 0] == []
