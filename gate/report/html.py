@@ -31,11 +31,7 @@ class Axis(NamedTuple):
         return f"{4 + 92 * (value - low) / (high - low):.1f}%"
 
 
-def render_html(result: Result) -> str:
-    return encode_html(result).decode()
-
-
-def encode_html(result: Result) -> bytes:
+def render_html(result: Result) -> bytes:
     """The cases bypass the template, where each step would copy them."""
     views = suites.suite_views(result)
     before, slot, after = _page(result, views).encode().partition(_DATA_SLOT)

@@ -28,6 +28,6 @@ def write_reports(
 
         write_whole(junit, render_junit(result))
     if html:
-        from gate.report.html import encode_html
+        from gate.report.html import render_html
 
-        write_whole(html, encode_html(result))
+        write_whole(html, render_html(result))

@@ -14,7 +14,7 @@ from tests.report.results import case, failing, finding, result, suite
 def show(page, tmp_path):
     def open_report(shown):
         path = tmp_path / "report.html"
-        path.write_text(render_html(shown), encoding="utf-8")
+        path.write_bytes(render_html(shown))
         page.goto(path.as_uri())
 
     return open_report
