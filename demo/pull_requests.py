@@ -1,6 +1,7 @@
 """Gates two changes to datasets/tickets in a scratch repository, on a real local model."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -84,7 +85,8 @@ def main() -> None:
     for report in sorted(SCRATCH.glob("reports/*/*")):
         click.echo(f"  {report.relative_to(PROJECT)}")
     click.echo(f"\nTo try edits of your own, change prompt.yml in {SCRATCH.relative_to(PROJECT)}")
-    click.echo(f"and run there: {Path(sys.executable).with_name('gate')} run")
+    gate = os.path.relpath(Path(sys.executable).with_name("gate"), SCRATCH)
+    click.echo(f"and run there: {gate} run")
 
 
 if __name__ == "__main__":

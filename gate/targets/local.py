@@ -1,6 +1,7 @@
 """The `local` provider: concurrent calls are gathered into batches for one worker thread."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -96,6 +97,8 @@ class LocalModels:
                 "it with `provider: openai` and a `base_url`."
             )
             return Fault(kind="rejected", message=message, final=True)
+        # PyTorch's idle threads spin by default, which doubles the work on a shared machine.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         try:
             from gate.targets.local_runtime import Runtime
 
