@@ -20,6 +20,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -120,7 +121,9 @@ def their_verdicts(root: Path, promptfoo: str) -> list[tuple[str, bool | str]]:
         "PROMPTFOO_PYTHON": sys.executable,
     }
     command = [promptfoo, "eval", "-c", "sample.yaml", "-o", "results.json", "--no-cache"]
-    subprocess.run(command, cwd=root, env=environ, capture_output=True, timeout=900, check=False)
+    # Where an example still needs a service, promptfoo goes on retrying it.
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run(command, cwd=root, env=environ, capture_output=True, timeout=120)
     if not (root / "results.json").exists():
         return []
     verdicts: list[tuple[str, bool | str]] = []

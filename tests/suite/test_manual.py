@@ -23,13 +23,16 @@ def test_every_check_is_documented_by_an_example_that_parses():
     rows = re.findall(r"^\| (`[a-z_]+[:`].*?) \|", text, re.M)
     written = [example for row in rows for example in re.findall(r"`(.+?)`", row)]
     written += re.findall(r"`((?:not_|no_|present)\w*: .+?)`", text)
-    documents = [read_yaml(example, "a.yml") for example in (*written, *blocks("checks.md"))]
-    files = {"checks.py": blocks("checks.md", "python")[0]}
-    files |= {"order.json": '{"type": "object"}', "prompts/system.md": "Be kind."}
+    written += [block.removeprefix("checks:") for block in blocks("checks.md")]
+    files = {
+        "checks.py": blocks("checks.md", "python")[0],
+        "order.json": '{"type": "object"}',
+        "prompts/system.md": "Be kind.",
+    }
     kinds = {
         check.kind
-        for one in documents
-        for check in parse_checks(one["checks"] if "checks" in one else one, "checks", files.get)
+        for example in written
+        for check in parse_checks(read_yaml(example, "a.yml"), "checks", files.get)
     }
     assert FORMS.keys() - kinds == {"javascript"}
 
@@ -37,7 +40,7 @@ def test_every_check_is_documented_by_an_example_that_parses():
 def test_the_documented_function_runs(repo, server):
     server.reply = lambda call: '{"total": 4, "items": [{"price": 3}]}'
     checks = read_yaml(blocks("checks.md")[1], "a.yml")
-    case = {"input": "Order", "critical": True, "checks": [{**checks[0], "with": {"a": 1}}]}
+    case = {"input": "Order", "critical": True, "checks": checks}
     files = {"checks.py": blocks("checks.md", "python")[0], "cases.jsonl": [case], "prompt.md": "A"}
     repo.commit(config(model=server.model()) | files)
     done = repo.gate("run", "--all", "--no-blame")

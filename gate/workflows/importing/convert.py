@@ -16,7 +16,7 @@ from gate.suite.problems import Problems
 from gate.suite.project import load_project
 from gate.workflows.importing.draft import Draft, as_yaml
 from gate.workflows.importing.github_models import import_github_models
-from gate.workflows.importing.origin import NotCarried, Origin, repository_root
+from gate.workflows.importing.origin import Origin, repository_root
 from gate.workflows.importing.promptfoo import import_promptfoo
 from gate.workflows.local_change import CONFIG_NAME
 from gate.workflows.local_files import read_local
@@ -36,22 +36,23 @@ class Imported:
 def convert(file: Path, out: Path) -> Imported:
     """Writes nothing."""
     config = as_json(read_document(read_local(file), str(file)))
+    if not isinstance(config, dict) or not config.keys() & {"messages", *_PROMPTFOO_KEYS}:
+        problem = "It is neither a promptfoo config nor a GitHub Models prompt."
+        raise InputError(problem, file=str(file), mend="Name a file with `prompts` or `messages`.")
     source, out = file.resolve(), out.resolve()
     if os.path.lexists(out / CONFIG_NAME):
         mend = "Import into another folder with --out, then copy the suites over."
         raise InputError("It exists, and is never overwritten.", file=CONFIG_NAME, mend=mend)
     draft = Draft(out, repository_root(out) or out)
     with draft.carrying("setting", file.name):
-        if isinstance(config, dict) and "messages" in config:
+        if "messages" in config:
             import_github_models(config, source, draft)
-        elif isinstance(config, dict) and config.keys() & _PROMPTFOO_KEYS:
-            import_promptfoo(config, _origin(source), draft)
         else:
-            raise NotCarried("it is neither a promptfoo config nor a GitHub Models prompt")
+            import_promptfoo(config, _origin(source), draft)
     if not draft.suites:
         causes = "".join(f"\n  {line}" for line in loss_lines(draft))
         raise InputError(f"Nothing could be imported.{causes}", file=str(file))
-    draft.new_files[out / CONFIG_NAME] = _config_text(draft, file.name)
+    draft.new_files[out / CONFIG_NAME] = _config_text(draft, file.name, config.get("description"))
     return _linted(draft)
 
 
@@ -68,8 +69,9 @@ def loss_lines(draft: Draft) -> list[str]:
     ]
 
 
-def _config_text(draft: Draft, source: str) -> str:
+def _config_text(draft: Draft, source: str, description: object) -> str:
     lines = [f"Imported from {one_line(source)}."]
+    lines += [one_line(str(description))] if description else []
     for title, notes in (("Not carried:", loss_lines(draft)), ("Changed:", draft.differences)):
         lines += [title, *(f"  - {one_line(note)}" for note in notes)] if notes else []
     return "".join(f"# {line}\n" for line in lines) + as_yaml({"suites": draft.suites})

@@ -172,6 +172,8 @@ class AssertionConverter:
                 lost.append((str(fields.get("type")), str(why)))
             if fields.get("metric"):
                 self._draft.differs("Names given in `metric` are dropped; reports use categories.")
+            if fields.get("weight") not in (None, 0, 1):
+                self._draft.differs("Weights are dropped: an answer that fails any check scores 0.")
         return carried, lost
 
     def _checks(

@@ -135,7 +135,8 @@ def _model(identifier: str, config: dict[str, Any], draft: Draft) -> dict[str, A
     if family == "azure":
         if not url:
             raise NotCarried("its endpoint is not in the config")
-        config.pop("apiVersion", None)
+        if config.pop("apiVersion", None):
+            draft.differs(f"{identifier} is asked through the v1 API, which takes no apiVersion.")
         url, variable = f"{url.rstrip('/').removesuffix('/v1')}/openai/v1", "AZURE_API_KEY"
     if url and (not isinstance(url, str) or re.search(r"[{@?]", url) or find_secret(url)):
         raise NotCarried("its URL holds a template, a query or a password")

@@ -71,6 +71,13 @@ def test_the_other_sheets_of_a_workbook_are_listed(promptfoo, repo):
     assert outcome.sent() == [[("user", "Say a")]] and "t.xlsx#More" in outcome.losses
 
 
+def test_the_description_and_the_loss_of_weights_are_written_down(promptfoo, repo):
+    tests = [{"vars": {"word": "a"}, "assert": [{"type": "contains", "value": "a", "weight": 2}]}]
+    promptfoo(description="Greets\nenforce: false", tests=tests)
+    text = (repo.path / "gate.yml").read_text()
+    assert "# Greets enforce: false\n" in text and "Weights are dropped" in text
+
+
 def test_each_prompt_and_provider_is_a_suite(promptfoo):
     tool = {"type": "function", "function": {"name": "look", "parameters": {"type": "object"}}}
     outcome = promptfoo(
