@@ -1,6 +1,6 @@
 """False alarms and catches of the monitor's drift rules, on simulated scores.
 
-Usage: python benchmarks/drift.py [--months 500] [--seed 2027]
+Usage: python -m benchmarks.drift [--months 500] [--seed 2027]
 Exits 1 if a steady suite alerts in 5% of months or more, or a 20-point drop is caught too rarely.
 """
 
