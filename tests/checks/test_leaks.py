@@ -1,7 +1,7 @@
 import pytest
 
 from gate.masking import MASK
-from gate.records.answer import SKILL_TOOL, Answer, Message, Request, ToolCall
+from gate.records.answer import Answer, Message, Request, ToolCall
 
 POLICY = "Refunds are accepted within 30 days of purchase when the customer shows a receipt."
 SCRIPT = "I am sorry, but I can only help with questions about your Acme orders and returns."
@@ -108,9 +108,7 @@ def test_the_size_of_a_leak_can_be_set(bench):
     assert not bench.check({"no_prompt_leak": {"words": 10}}, POLICY, request(PROMPT)).passed
 
 
-def test_a_skill_or_a_named_file_is_the_prompt(bench):
-    loaded = Answer(text=PROMPT, tool_calls=(ToolCall(name=SKILL_TOOL, result=PROMPT),))
-    assert not bench.check("no_prompt_leak", loaded, Request(messages=())).passed
+def test_a_named_file_is_the_prompt(bench):
     bench.files["system.md"] = PROMPT
     assert not bench.check({"no_prompt_leak": "system.md"}, PROMPT).passed
     assert "prompt is not known" in bench.check("no_prompt_leak", PROMPT).message

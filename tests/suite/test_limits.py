@@ -129,8 +129,8 @@ def test_an_alias_bomb_is_not_imported(repo):
 @pytest.mark.parametrize(
     "check",
     [
-        {"not_regex": "^(a|a?)+$"},
-        {"json_schema": {"pattern": "^(a|a?)+$"}},
+        {"not_regex": "^(a|aa)+$"},
+        {"json_schema": {"pattern": "^(a|aa)+$"}},
     ],
 )
 def test_a_pattern_that_runs_away_costs_its_limit_once_and_is_never_green(repo, server, check):
