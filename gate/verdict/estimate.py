@@ -40,6 +40,8 @@ class Estimate:
     rests_on_cache: bool
     # Had the subject's missing samples failed.
     worst_change: float
+    # Had the reference's.
+    best_change: float
     # Some answer scored less than one of the reference's to the same case.
     any_worse: bool
     # Two answers to the same case scored differently, on one side or across the sides.
@@ -63,9 +65,10 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        highest = self.change + self.margin
+        highest = self.best_change + self.margin
         if self.confirmed:
-            highest = min(highest, self.scope.least_confirmed(self.change, _INTERVAL_ERRORS))
+            drop = self.best_change if self.best_change < 0 else self.change
+            highest = min(highest, self.scope.least_confirmed(drop, _INTERVAL_ERRORS))
         return max(-1.0, min(self.change, self.worst_change) - self.margin), min(1.0, highest)
 
     @property
@@ -83,7 +86,7 @@ class Estimate:
             return "regressed"
         if self.is_beyond(self.change):
             return "unconfirmed"
-        if self.change + self.margin < 0 and self.change <= -_SMALL_DROP + EPSILON:
+        if self.best_change + self.margin < 0 and self.change <= -_SMALL_DROP + EPSILON:
             return "slipped"
         return "improved" if self.worst_change - self.margin > EPSILON else "held"
 
@@ -115,6 +118,7 @@ def estimate_scopes(
         "fresh_change": total(fresh) / size,
         "rests_on_cache": total(tally.provisional & (np.abs(tally.change) > EPSILON)) > 0,
         "worst_change": total(tally.worst_change) / np.maximum(total(tally.worst_complete), 1),
+        "best_change": total(tally.best_change) / size,
         "any_worse": total(tally.live & (subject.lowest < reference.highest - EPSILON)) > 0,
         "any_differ": level > EPSILON**2,
     }

@@ -21,8 +21,9 @@ class Row(NamedTuple):
     subject: float
     reference_passed: bool
     subject_passed: bool
-    # The subject was asked, and there is no result.
+    # The subject was asked, and there is no result; the same for the reference.
     missing: bool
+    reference_missing: bool
     # No half comes from another batch, so that one model gave both.
     fresh: bool
     # This pair is from the batch of the subject's full runs, so those are as recent as it is.
@@ -96,6 +97,7 @@ class History:
             theirs is not None and theirs.passed,
             ours is not None and ours.passed,
             missing,
+            reference is not None and theirs is None and is_lost(reference),
             fresh,
             fresh and not screening and self.outdated and self._shares_batch_with_runs(subject),
             plain,

@@ -30,8 +30,8 @@ class Ledger:
         self.case: Counts = columns[0].astype(np.intp)
         self.position, self.reference, self.subject = columns[1:4]
         self.reference_passed, self.subject_passed = columns[4:6] > 0
-        self.missing, self.fresh, self.vouches = columns[6:9] > 0
-        self.plain, self.unjudged, self.worst, self.weight = columns[9:]
+        self.missing, self.reference_missing, self.fresh, self.vouches = columns[6:10] > 0
+        self.plain, self.unjudged, self.worst, self.weight = columns[10:]
 
     def total(self, values: Floats | Flags) -> Floats:
         """The sum of a column for each case."""
@@ -92,3 +92,8 @@ class Tally:
         # The change, had the subject's missing samples failed.
         self.worst_change: Floats = np.where(at_stake, worst - reference.mean, self.change)
         self.worst_complete: Flags = self.complete | at_stake
+        lost = ledger.total(reached & ledger.reference_missing)
+        # The change, had the reference's missing samples failed.
+        self.best_change: Floats = self.change + self.live * reference.mean * lost / np.maximum(
+            reference.count + lost, 1
+        )

@@ -63,7 +63,10 @@ def test_a_judge_that_fails_on_the_baselines_bad_answers_confirms_no_drop():
         good = (draw.repeat + int(draw.case_id[1:]) + (draw.variant == BASELINE)) % 2 == 0
         return unjudged(draw) if draw.variant == BASELINE and not good else good
 
-    assert decide(suite(a=20), script).verdict == "inconclusive"
+    decided = decide(suite(a=20), script)
+    assert decided.verdict == "inconclusive"
+    # Both sides pass half of the time, though the baseline's scored answers all pass.
+    assert decided.comparison.overall.interval[1] > 0
 
 
 def test_an_answer_that_the_judge_could_not_hold_against_a_red_line_is_not_green():
