@@ -180,6 +180,7 @@ def test_a_base_with_an_invalid_config(hub, server):
     hub.push("main", {"gate.yml": "suites: ["})
     number = propose(hub, {"gate.yml": config(server)})
     assert hub.pull_request(number).run().exit_code == 3
+    assert "have a maintainer sign it off" in report(hub, number)
     assert say(hub, number).exit_code == 0
 
 

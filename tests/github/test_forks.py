@@ -49,6 +49,7 @@ def test_a_changed_prompt_waits_for_a_maintainer(hub, server, sender):
     job = hub.pull_request(number).run()
     assert job.exit_code == 3
     assert f"/gate evaluate {hub.head(number)}" in job.summary
+    assert "The next step is a maintainer's." in job.summary
     hub.workflow_run(number).run()
     assert (conclusion(hub, number), server.calls) == ("failure", [])
 
