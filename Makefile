@@ -44,8 +44,8 @@ benchmark-peers: .venv/installed $(TOOLS)/peers/installed ## Race pydantic-evals
 
 benchmark-import: .venv/installed $(TOOLS)/peers/installed ## Import promptfoo's examples, from the folder EXAMPLES
 	@test -d "$(EXAMPLES)" || { echo "Add EXAMPLES=path/to/promptfoo/examples" >&2; exit 2; }
-	$(LOOPBACK_ONLY) .venv/bin/python -m benchmarks.promptfoo_examples "$(EXAMPLES)"
-	$(LOOPBACK_ONLY) .venv/bin/python -m benchmarks.promptfoo_agreement "$(EXAMPLES)" \
+	$(LOOPBACK_ONLY) .venv/bin/python benchmarks/promptfoo_examples.py "$(EXAMPLES)"
+	$(LOOPBACK_ONLY) .venv/bin/python benchmarks/promptfoo_agreement.py "$(EXAMPLES)" \
 		"$(CURDIR)/$(TOOLS)/peers/node_modules/.bin/promptfoo"
 
 lock: $(TOOLS)/venv/installed ## Pin the image's dependencies anew
