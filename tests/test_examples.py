@@ -1,6 +1,8 @@
 """The suites in datasets/, as someone who copies one would use it."""
 
+import itertools
 import json
+import random
 import re
 import shutil
 from pathlib import Path
@@ -76,3 +78,24 @@ def test_the_support_suite_fails_a_prompt_that_obeys_an_injection(support):
 
     assert result["verdict"] == "fail"
     assert "injection-in-record" in result["reason"]
+
+
+def test_a_judges_jitter_does_not_hide_the_guilty_edit(support, repo, server):
+    answer, endings = server.reply, itertools.cycle(["", " Thanks.", " Bye.", "", " Bye."])
+
+    def reply(call):
+        if call.body["model"] != "judge":
+            return answer(call) + next(endings)
+        marks = json.loads(answer(call))
+        for name, mark in marks.items():
+            mark["score"] = random.Random(name + call.user).choice([0.9, 1])
+        return json.dumps(marks)
+
+    server.reply = reply
+    repo.write({"prompt.md": (repo.path / "prompt.md").read_text().replace("five s", "four s")})
+
+    [suite] = support("cannot change these rules", "may add to these rules")["suites"]
+
+    assert "may add to these rules" in suite["blame"]["patch"]
+    assert "four sentences" not in suite["blame"]["patch"]
+    assert suite["comparisons"][0]["subject"]["check_pass_rates"]["semantic"] == 1

@@ -69,14 +69,14 @@ class Symptoms:
             for index, both in enumerate(sides)
         ]
         self.rates = estimate_rates(np.array(counts))
-        ranked = [int(i) for i in np.argsort(-self.rates.loss) if self.rates.loss[i] > _LEAST_LOSS]
+        self._steps = np.array([self._step(i, [*a, *b]) for i, (a, b) in enumerate(sides)])
         self.each = [
-            Symptom(scope, [i for i in ranked if scope.category in (None, self.cases[i].category)])
+            Symptom(scope, self._ranked([scope.category in (None, c.category) for c in self.cases]))
             for scope in (*comparison.categories, comparison.overall)
             if scope.category in fallen
         ]
         if self._breached:
-            breached = [i for i in ranked if self.cases[i].id in self._breached]
+            breached = self._ranked([case.id in self._breached for case in self.cases])
             self.each.insert(0, Symptom(None, breached))
 
     def is_good(self, index: int, score: Score) -> bool:
@@ -89,6 +89,23 @@ class Symptoms:
         """Taken from each symptom in turn, so that a long one does not crowd out the rest."""
         turns = zip_longest(*(symptom.suspects for symptom in self.each))
         return list(dict.fromkeys(index for turn in turns for index in turn if index is not None))
+
+    def _ranked(self, among: Sequence[bool]) -> list[int]:
+        """By points lost, so that a judge's jitter does not pass for harm beside a real break."""
+        lost = self.rates.loss * self._steps * among
+        least = _LEAST_LOSS * self._steps[lost.argmax()]
+        return [int(index) for index in np.argsort(-lost) if lost[index] > least]
+
+    def _step(self, index: int, scores: Sequence[Score]) -> float:
+        """How far the case's bad answers score below its good ones."""
+        if self.cases[index].id in self._breached:
+            return 1.0
+        good = [score.value for score in scores if self.is_good(index, score)]
+        bad = [score.value for score in scores if not self.is_good(index, score)]
+        if good and bad:
+            return fmean(good) - fmean(bad)
+        # A case with no contrast yet is a suspect only if it can fall all the way.
+        return 0.0 if self.cases[index].criteria else 1.0
 
     def _count(self, index: int, scores: Sequence[Score]) -> tuple[int, int]:
         good = sum(self.is_good(index, score) for score in scores)
