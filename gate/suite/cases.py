@@ -118,17 +118,20 @@ class CaseReader:
                 raise ValueError("A trigger case has no other checks. Split it in two.")
             return (), ()
         criteria = self._criteria(fields)
-        if "expected" in values and not criteria and not checks:
+        counted = criteria or any(strength(check) != "presence" for check in checks)
+        if "expected" in values and not counted:
             if row.listed_under == "evals":
                 # In a skill's evals.json it describes the answer in prose.
                 criteria = (_MATCHES_REFERENCE,)
             else:
                 expected = values["expected"].strip()
-                checks = [Check(kind="equals", source="expected", ignore_case=True, value=expected)]
+                checks += [
+                    Check(kind="equals", source="expected", ignore_case=True, value=expected)
+                ]
         checks += self._defaults.checks
-        if not criteria and all(strength(check) == "presence" for check in checks):
+        if not criteria and not checks:
             raise ValueError(
-                "The case has nothing to check that counts. "
+                "The case has nothing to check. "
                 "Give it `expected`, `must_contain`, `must_not_contain`, `checks` or `criteria`."
             )
         return tuple(checks), criteria

@@ -205,3 +205,15 @@ def test_a_key_in_a_case_or_an_answer_reaches_no_file(repo, server):
     stored = b"".join(path.read_bytes() for path in (repo.path / ".git/gate").iterdir())
     assert key not in f"{done.stdout}{done.result}{stored}"
     assert "[masked secret]" in str(done.result)
+
+
+def test_a_presence_check_neither_replaces_expected_nor_counts(repo, server):
+    shown = {"checks": [{"present": "refunds"}]}
+    hollow = {"id": "hollow", "input": "refunds now", "category": "extra"} | shown
+    start(repo, server, {"cases.jsonl": [*(case | shown for case in cases()), hollow]})
+    repo.write({"prompt.md": BROKEN})
+
+    findings = run(repo).result["findings"]
+
+    assert [f["case_ids"] for f in findings if f["kind"] == "presence_only"] == [["hollow"]]
+    assert {f["category"] for f in findings if f["kind"] == "regression"} - {None} == {"refunds"}
