@@ -13,8 +13,9 @@ from gate.records.case import Case
 from gate.records.check import Criterion
 from gate.records.sample import Claim
 from gate.records.target import ModelSpec
-from gate.suite.check_wording import quote, shorten
+from gate.suite.check_wording import quote
 from gate.targets.protocols import Caller
+from gate.wording import shorten
 
 Verdict = TypeVar("Verdict")
 _ATTEMPTS = 2

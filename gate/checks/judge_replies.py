@@ -11,7 +11,8 @@ from gate.checks.subject import Undecidable
 from gate.checks.time_limit import cpu_limit
 from gate.records.answer import Answer
 from gate.records.sample import Claim
-from gate.suite.check_wording import quote, shorten
+from gate.suite.check_wording import quote
+from gate.wording import shorten
 
 _LONGEST_REPLY = 100_000
 _LONGEST_REASON = 500

@@ -16,8 +16,8 @@ from gate.records.check import Check, Criterion
 from gate.records.policy import Policy
 from gate.records.sample import CheckResult, CriterionScore, Score
 from gate.suite.check_syntax import runs_code
-from gate.suite.check_wording import shorten
 from gate.targets.protocols import Caller
+from gate.wording import shorten
 
 if TYPE_CHECKING:
     from gate.checks.user_code import UserCode

@@ -14,7 +14,8 @@ from gate.checks.time_limit import cpu_limit, search
 from gate.checks.words import fold
 from gate.records.check import Check
 from gate.suite.check_schemas import compile_path
-from gate.suite.check_wording import quote, shorten
+from gate.suite.check_wording import quote
+from gate.wording import shorten
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
@@ -131,7 +132,7 @@ def fit_schema(schema: JsonValue, document: JsonValue) -> Observation:
         raise Undecidable(f"the schema refers to {missing.ref}, which is not in it") from missing
     if error is None:
         return _FITS
-    return Observation(False, f"at {shorten(error.json_path)}: {shorten(error.message, 160)}")
+    return Observation(False, f"at {shorten(error.json_path, 60)}: {shorten(error.message, 160)}")
 
 
 @lru_cache(maxsize=1024)

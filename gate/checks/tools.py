@@ -8,7 +8,8 @@ from gate.checks.subject import Observation, Subject, Undecidable
 from gate.checks.text import is_in_range
 from gate.records.answer import ToolCall
 from gate.records.check import Check
-from gate.suite.check_wording import quote, shorten
+from gate.suite.check_wording import quote
+from gate.wording import shorten
 
 
 def tool_called(check: Check, subject: Subject) -> Observation:

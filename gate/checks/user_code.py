@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 from gate.checks.semantic import reaches
 from gate.checks.subject import Observation, Subject, Undecidable
 from gate.records.check import Check
-from gate.suite.check_wording import quote, shorten
+from gate.suite.check_wording import quote
 from gate.targets.process import Process, ProcessFailed, python_worker
+from gate.wording import shorten
 
 if TYPE_CHECKING:
     from gate.suite.sources import FileSource

@@ -10,8 +10,9 @@ from gate.github.entry import Entry, Listing, hide, read_entry
 from gate.github.payloads import CheckRun
 from gate.github.task import Task
 from gate.records.result import Result
-from gate.report.escaping import one_line, shorten
+from gate.report.escaping import one_line
 from gate.report.wording import headline
+from gate.wording import shorten
 
 Conclusion = Literal["success", "neutral", "failure", "action_required", "cancelled"]
 

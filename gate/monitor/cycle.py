@@ -26,7 +26,7 @@ from gate.monitor.watched import Watched
 from gate.monitor.workspace import Workspace
 from gate.records.monitor_history import Notice
 from gate.records.result import Spend
-from gate.report.figures import count
+from gate.wording import count
 
 DRIFTING = 1
 _QUOTED = 3

@@ -18,7 +18,8 @@ from gate.monitor.store.cursors import load_cursor, note_traffic, save_cursor
 from gate.monitor.store.database import Store
 from gate.monitor.times import DAY, show_time
 from gate.records.monitor_history import Execution
-from gate.report.escaping import one_line, shorten
+from gate.report.escaping import one_line
+from gate.wording import shorten
 
 # Each batch is a commit, which waits for the disk; its size bounds the memory that is used.
 _BATCH_ROWS, _BATCH_CHARACTERS = 5000, 2**23

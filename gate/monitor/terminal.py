@@ -10,7 +10,8 @@ from gate.monitor.store.suggestions import Suggestion
 from gate.monitor.times import show_time
 from gate.records.monitor_history import Notice, Patch
 from gate.report.console import Console
-from gate.report.figures import count, money, signed
+from gate.report.figures import money, signed
+from gate.wording import count
 
 
 def show_cycle(console: Console, cycle: Cycle) -> None:

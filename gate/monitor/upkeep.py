@@ -20,8 +20,8 @@ from gate.monitor.tracker import Track
 from gate.monitor.watched import Watched
 from gate.monitor.workspace import Workspace
 from gate.records.monitor_history import Patch
-from gate.report.figures import count
 from gate.suite.git import GitError
+from gate.wording import count
 
 
 def current_person(workspace: Workspace) -> str:

@@ -3,8 +3,9 @@
 from gate.records.bakeoff import Bakeoff
 from gate.report.console import Console
 from gate.report.escaping import markdown_text
-from gate.report.figures import NOTHING, count, duration, interval, money, percent, signed
+from gate.report.figures import duration, interval, money, signed
 from gate.report.wording import VERDICTS
+from gate.wording import NOTHING, count, percent
 
 _HEADER = ("Contender", "Score", "Change", "Interval", "Gate", "Per 1,000 answers", "Median")
 _SIDES = "<>>><>>"

@@ -9,12 +9,12 @@ from gate.records.answer import Answer, ToolCall
 from gate.records.case import Case
 from gate.records.comparison import CaseChange
 from gate.records.sample import Sample
-from gate.report.escaping import shorten
 from gate.report.evidence import ending, is_recorded, tool_request
 from gate.report.figures import duration, money
 from gate.report.storage import encode_json
 from gate.report.suites import SuiteView
 from gate.report.wording import Label
+from gate.wording import shorten
 
 LONGEST_TEXT = 20_000
 # Worst first.

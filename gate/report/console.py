@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from gate.report.columns import align, clip, text_width, wrap
-from gate.report.escaping import log_text, one_line, shorten
+from gate.report.escaping import log_text, one_line
+from gate.wording import shorten
 
 _STYLES = {
     "good": "32",

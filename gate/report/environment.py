@@ -6,19 +6,20 @@ from functools import cache
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from gate import wording
 from gate.report import escaping, figures
 
 _FIGURES = (
-    figures.count,
+    wording.count,
     figures.duration,
     figures.interval,
     figures.listing,
     figures.moment,
     figures.money,
-    figures.percent,
-    figures.points,
+    wording.percent,
+    wording.points,
     figures.signed,
-    escaping.shorten,
+    wording.shorten,
 )
 
 

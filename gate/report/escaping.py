@@ -35,11 +35,6 @@ def one_line(text: str) -> str:
     return log_text(" ".join(text.split()))
 
 
-def shorten(text: str, length: int) -> str:
-    """At most `length` characters. Shorten before escaping, never after."""
-    return text if len(text) <= length else text[: max(length - 1, 0)].rstrip() + "…"
-
-
 def markdown_text(text: str) -> str:
     """One line that renders as it reads, in a paragraph, heading, list item or table cell."""
     escaped = _MARKUP.sub(r"\\\g<0>", unlinked(text))

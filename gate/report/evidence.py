@@ -12,8 +12,7 @@ from gate.records.case import Case
 from gate.records.comparison import CaseChange, Comparison
 from gate.records.result import SuiteResult
 from gate.records.sample import Sample
-from gate.report.escaping import shorten
-from gate.report.figures import percent
+from gate.wording import percent, shorten
 
 ENDINGS: dict[Ending, str] = {
     "cut_off": "The answer was cut off",

@@ -4,28 +4,14 @@ import re
 from collections.abc import Sequence
 
 from gate.records.comparison import ScopeChange
-
-NOTHING = "–"
-
-
-def percent(share: float | None) -> str:
-    if share is None:
-        return NOTHING
-    # One failure among thousands must not round to a clean 100%.
-    shown = min(share * 100, 99.9) if share < 1 - 1e-9 else 100
-    return f"{_trimmed(shown)}%"
-
-
-def points(size: float) -> str:
-    number = _trimmed(size * 100)
-    return f"{number} point{'' if number == '1' else 's'}"
+from gate.wording import NOTHING, hundredths
 
 
 def signed(change: float | None) -> str:
     """A change in points."""
     if change is None:
         return NOTHING
-    number = _trimmed(abs(change) * 100)
+    number = hundredths(abs(change))
     return number if number == "0" else f"{'−' if change < 0 else '+'}{number}"
 
 
@@ -35,7 +21,8 @@ def interval(scope: ScopeChange) -> str:
     low, high = scope.interval
     # A wide interval has no use for tenths of a point.
     digits = 2 if high - low >= 0.1 else 3
-    return f"{signed(round(low, digits))} to {signed(round(high, digits))}"
+    # An end that is near zero keeps its side.
+    return " to ".join(signed(round(end, digits) or end) for end in (low, high))
 
 
 def money(dollars: float | None) -> str:
@@ -61,14 +48,6 @@ def moment(timestamp: str) -> str:
     return re.sub(r"T(\d\d:\d\d)[\d:.]*(Z|\+00:00)$", r" \1 UTC", timestamp)
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listing(names: Sequence[str], most: int) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
-
-
-def _trimmed(number: float) -> str:
-    return f"{number:.1f}".removesuffix(".0")

@@ -10,8 +10,9 @@ from gate.records.result import Result
 from gate.report import suites, wording
 from gate.report.case_data import write_cases
 from gate.report.environment import html_environment
-from gate.report.figures import count, money, percent, signed
+from gate.report.figures import money, signed
 from gate.report.page import asset, render_page
+from gate.wording import count, percent
 
 _DATA_SLOT = b'<script type="application/json" id="data">'
 

@@ -9,10 +9,11 @@ from gate.records.comparison import CaseChange
 from gate.records.finding import Finding
 from gate.records.result import Result, SuiteResult
 from gate.report import wording
-from gate.report.escaping import log_text, one_line, shorten
+from gate.report.escaping import log_text, one_line
 from gate.report.evidence import Exhibit
-from gate.report.figures import interval, percent, signed
+from gate.report.figures import interval, signed
 from gate.report.suites import SuiteView, status_of, suite_views
+from gate.wording import percent, shorten
 
 Outcome = Literal["passed", "failure", "error", "skipped"]
 _LONGEST_TEXT = 2_000

@@ -2,7 +2,8 @@
 
 from gate.records.plan import Plan, SuitePlan
 from gate.report.console import Console
-from gate.report.figures import count, listing, money, percent, points
+from gate.report.figures import listing, money
+from gate.wording import count, percent, points
 
 _MOST_ROWS = 50
 
@@ -69,7 +70,7 @@ def _total(console: Console, plan: Plan) -> None:
     known = len(costs) == len(plan.suites)
     console.say(f"{_calls(fewest, most)}, {_cost(cost if known else None)}.", lead="  ")
     if most:
-        console.say("A harmless change stays near the low end.", lead="  ")
+        console.say("A harmless change stays near the low end, plus any judge's calls.", lead="  ")
     if most and plan.blame_calls:
         console.say(f"After a FAIL, blame adds up to {count(plan.blame_calls, 'call')}.", lead="  ")
     if plan.caps.calls is not None and plan.caps.calls < fewest:

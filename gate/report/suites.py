@@ -11,8 +11,9 @@ from gate.records.finding import Finding
 from gate.records.result import Result, SuiteResult
 from gate.records.sample import ANCHOR, NO_PROMPT
 from gate.report.evidence import Evidence
-from gate.report.figures import NOTHING, count, duration, listing, money, percent, points
+from gate.report.figures import duration, listing, money
 from gate.report.wording import DECIDING, STATUSES, VERDICTS, Label, revision
+from gate.wording import NOTHING, count, percent, points
 
 _STATUS_RANK = {status: rank for rank, status in enumerate(STATUSES)}
 

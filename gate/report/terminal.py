@@ -10,7 +10,7 @@ from gate.records.sample import Sample
 from gate.report import wording
 from gate.report.console import Console
 from gate.report.evidence import Exhibit, is_recorded, tool_step
-from gate.report.figures import count, interval, percent, signed
+from gate.report.figures import interval, signed
 from gate.report.suites import (
     SuiteView,
     idle_suites,
@@ -20,6 +20,7 @@ from gate.report.suites import (
     suite_views,
     worst_first,
 )
+from gate.wording import count, percent
 
 _MOST_CATEGORIES = 30
 _MOST_CASES = 3

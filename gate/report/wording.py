@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from gate.records.comparison import ScopeStatus
 from gate.records.finding import Finding, Level, Verdict
 from gate.records.result import Result, Revision, Spend
-from gate.report.figures import count, duration, listing, money
+from gate.report.figures import duration, listing, money
+from gate.wording import count
 
 Tone = Literal["good", "warn", "bad", "unknown", "plain"]
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 from gate.records.check import Check
+from gate.wording import shorten
 
 _LONGEST_VALUE = 60
 # What a passing answer does, and the same for the negation.
@@ -48,10 +49,6 @@ def describe(check: Check) -> str:
     parts = {name: part(check) for name, part in _PARTS.items() if f"{{{name}}}" in phrase}
     ignoring = check.ignore_case and check.source != "expected"
     return phrase.format_map(parts) + (" (any case)" if ignoring else "")
-
-
-def shorten(text: str, limit: int = _LONGEST_VALUE) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def quote(value: object, limit: int = _LONGEST_VALUE) -> str:
@@ -110,7 +107,7 @@ _PARTS: dict[str, Callable[[Check], object]] = {
     "number": _number,
     "tests": _tests,
     "call": _call,
-    "pattern": lambda check: shorten(str(check.value)),
+    "pattern": lambda check: shorten(str(check.value), _LONGEST_VALUE),
     "most": lambda check: plain_number(check.maximum or 0),
     "schema": lambda check: "" if check.value is None else " that fits the schema",
     "path": lambda check: str(check.path).removesuffix(":default"),

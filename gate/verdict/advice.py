@@ -7,7 +7,8 @@ from gate.records.finding import Finding, FindingKind
 from gate.verdict.history import History, scores_of
 from gate.verdict.scopes import EPSILON, Scope
 from gate.verdict.summary import SLOW_SECONDS
-from gate.verdict.wording import cases_named, count, listed, points, scope_name, sentence
+from gate.verdict.wording import cases_named, listed, scope_name, sentence
+from gate.wording import count, points
 
 # With fewer clean passes than this, the reference may well have been flaky too.
 _STEADY_PASSES = 5

@@ -11,7 +11,8 @@ from gate.records.sample import BASELINE, NO_PROMPT
 from gate.verdict.estimate import Estimate
 from gate.verdict.history import History, scores_of
 from gate.verdict.tally import Tally
-from gate.verdict.wording import count, percent, points, scope_name, sentence
+from gate.verdict.wording import scope_name, sentence
+from gate.wording import count, percent, points
 
 
 def describe_scope(

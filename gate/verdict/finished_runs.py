@@ -14,7 +14,8 @@ from gate.records.sample import BASELINE, CANDIDATE, Sample, Score
 from gate.verdict.exact_test import Sides, drop_p_value
 from gate.verdict.scopes import EPSILON, Scope, make_scopes
 from gate.verdict.trial import Trial
-from gate.verdict.wording import percent, points, scope_name, sentence
+from gate.verdict.wording import scope_name, sentence
+from gate.wording import percent, points
 
 # The chance that noise alone turns a pass conditional.
 _NOISE_ALARMS = 0.1

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from gate.records.finding import Finding, Level
 from gate.records.policy import Policy, Risk
 from gate.records.sample import Sample
-from gate.verdict.history import History, is_lost
+from gate.verdict.history import History, is_lost, rated_checks
 from gate.verdict.outages import outage
 from gate.verdict.scopes import EPSILON
-from gate.verdict.wording import percent, points, sentence
+from gate.verdict.wording import sentence
+from gate.wording import percent, points
 
 EXACT_FLOORS: dict[Risk, float] = {"S": 0.95, "A": 0.9, "B": 0.8}
 _NEAR_MISS = 0.03
@@ -118,9 +119,12 @@ def _score(history: History, sample: Sample) -> tuple[float, float]:
 
 
 def _exact_checks(history: History, sample: Sample) -> tuple[float, float] | None:
+    checks = len(history.case.checks)
     if sample.score is None:
         # An answer that reached the judge had passed its rules.
-        checks = len(history.case.checks)
         return (0, checks) if checks and sample.answer is None else None
-    passed = [check.passed for check in sample.score.checks if check.strength == "exact"]
+    if any(check.source == "answer" for check in sample.score.checks):
+        # With no answer to check, all of them fail.
+        return 0, max(checks, 1)
+    passed = [check.passed for check in rated_checks(sample.score) if check.strength == "exact"]
     return (sum(passed), len(passed)) if passed else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gate.records.answer import Answer
 from gate.records.case import Case
-from gate.records.sample import Sample, Score
+from gate.records.sample import CheckResult, Sample, Score
 
 # The `position` of a full run; confirming pairs count up from 0.
 SCREENING = -1
@@ -178,3 +178,8 @@ def is_judged(score: Score | None) -> bool:
     return any(check.strength == "semantic" for check in score.checks) and all(
         check.passed for check in score.checks if check.strength == "exact"
     )
+
+
+def rated_checks(score: Score) -> list[CheckResult]:
+    """Red lines nearly always hold, and would water down a rate of passed checks."""
+    return [check for check in score.checks if check.source != "red_lines"]

@@ -11,7 +11,8 @@ from gate.suite.check_traits import needs_judge
 from gate.verdict.estimate import Estimate
 from gate.verdict.history import History, is_cut_short, is_lost, scores_of
 from gate.verdict.scopes import EPSILON, Scope
-from gate.verdict.wording import cases_named, count, points, scope_name, sentence
+from gate.verdict.wording import cases_named, scope_name, sentence
+from gate.wording import count, points
 
 # The share of a category's cases that may go without a complete pair.
 TOLERATED_GAP = 0.1

@@ -6,7 +6,8 @@ from gate.records.comparison import Terms
 from gate.records.finding import Finding
 from gate.records.policy import Policy
 from gate.verdict.history import History
-from gate.verdict.wording import count, listed
+from gate.verdict.wording import listed
+from gate.wording import count
 
 
 def release_findings(

@@ -11,7 +11,8 @@ from gate.records.finding import Finding
 from gate.verdict.history import SCREENING, History, scores_of
 from gate.verdict.scopes import EPSILON
 from gate.verdict.tally import Counts, Floats, Ledger, Tally
-from gate.verdict.wording import count, percent, points, sentence
+from gate.verdict.wording import sentence
+from gate.wording import count, percent, points
 
 RUN_GAP, SPREAD_RATIO = 0.15, 2
 _ALPHA, _PERMUTATIONS = 0.005, 1999

@@ -10,7 +10,8 @@ from gate.records.sample import Sample
 from gate.verdict.history import History, scores_of
 from gate.verdict.scopes import Scope
 from gate.verdict.tally import Flags, Tally
-from gate.verdict.wording import count, quoted, sentence
+from gate.verdict.wording import quoted, sentence
+from gate.wording import count
 
 # Scores this far apart are different results rather than a judge's jitter.
 _DIFFERENT = 0.25

@@ -7,7 +7,7 @@ from statistics import fmean
 from gate.records.check import Strength
 from gate.records.comparison import SideSummary
 from gate.records.sample import Sample, Score
-from gate.verdict.history import scores_of
+from gate.verdict.history import rated_checks, scores_of
 
 SLOW_SECONDS = 15
 
@@ -57,8 +57,11 @@ def _quantile(ordered: Sequence[float], share: float) -> float | None:
 def _check_pass_rates(scores: Sequence[Score]) -> dict[Strength, float]:
     results: dict[Strength, list[bool]] = {}
     for score in scores:
-        for check in score.checks:
+        for check in rated_checks(score):
             results.setdefault(check.strength, []).append(check.passed)
+        if score.criteria:
+            # The judge's criteria pass or fail together, by their weighted score.
+            results.setdefault("semantic", []).append(score.passed)
     return {strength: fmean(passed) for strength, passed in results.items()}
 
 

@@ -8,7 +8,8 @@ from gate.records.finding import Finding
 from gate.records.policy import Policy
 from gate.verdict.history import History, scores_of
 from gate.verdict.scopes import EPSILON
-from gate.verdict.wording import cases_named, percent, sentence
+from gate.verdict.wording import cases_named, sentence
+from gate.wording import percent
 
 LEAST_TRUE_RATE = 0.7
 # Fewer cases than these, that should and should not fire, cannot tell.

@@ -2,24 +2,13 @@
 
 from collections.abc import Sequence
 
+from gate.wording import count, shorten
+
 _NAMED, _LONGEST_NAME = 3, 60
 
 
-def percent(share: float) -> str:
-    return f"{round(share * 100, 1):g}%"
-
-
-def points(difference: float) -> str:
-    size = round(abs(difference) * 100, 1)
-    return f"{size:g} point{'' if size == 1 else 's'}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def quoted(name: str) -> str:
-    return f'"{name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"}"'
+    return f'"{shorten(name, _LONGEST_NAME)}"'
 
 
 def listed(names: Sequence[str]) -> str:

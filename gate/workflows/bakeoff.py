@@ -10,7 +10,6 @@ from gate.records.bakeoff import Bakeoff, Standing
 from gate.records.comparison import Comparison, Terms
 from gate.records.policy import FULL_RUNS, Mode
 from gate.records.sample import BASELINE, Draw, Sample
-from gate.report.figures import percent, points
 from gate.run.caller import open_caller
 from gate.run.progress import Progress
 from gate.run.sampler import Sampler, Session, open_sampler
@@ -21,6 +20,7 @@ from gate.verdict.exact_test import Sides, drop_p_value
 from gate.verdict.history import is_judged, scores_of
 from gate.verdict.outcome import settle
 from gate.verdict.trial import Trial
+from gate.wording import percent, points
 from gate.workflows.lineup import seed_of
 from gate.workflows.suite_run import sample_until_decided
 

@@ -245,7 +245,10 @@ def _select(
 ) -> tuple[SuitePair, ...]:
     kept = {p.name: tuple(c for c in p.cases if selection.keeps(p.name, c)) for p in suites}
     if not any(kept.values()):
-        categories = sorted({case.category for pair in suites for case in pair.cases})
-        mend = f"The categories are: {', '.join(categories)}."
+        cases = [case for pair in suites for case in pair.cases]
+        mend = f"The categories are: {', '.join(sorted({case.category for case in cases}))}."
+        if selection.tags:
+            tags = sorted({tag for case in cases for tag in case.tags})
+            mend = f"The tags are: {', '.join(tags)}." if tags else "No case has a tag."
         raise InputError(f"No case matches {selection.describe()}.", mend=mend)
     return tuple(replace(pair, cases=kept[pair.name]) for pair in due if kept[pair.name])

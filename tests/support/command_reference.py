@@ -10,7 +10,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 
 
 def sections(command, name, parent=None):
-    context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
+    settings = command.context_settings | {"terminal_width": 96, "max_content_width": 96}
+    context = click.Context(command, parent, name, **settings)
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
     if isinstance(command, click.Group):
         for child in command.list_commands(context):

@@ -1,5 +1,6 @@
 import pytest
 
+from gate.records.check import Check
 from gate.records.policy import Policy
 from tests.support.trials import DOWN, check, decide, scored, suite
 
@@ -26,6 +27,27 @@ def passing(number):
 @pytest.mark.parametrize("reference", ["baseline", None])
 def test_floors(policy, passed, verdict, reference):
     assert decide(CASES, passing(passed), policy, reference=reference).verdict == verdict
+
+
+def test_red_lines_that_hold_do_not_lift_a_suite_over_its_floor():
+    def script(draw):
+        ok = int(draw.case_id[1:]) < 50
+        return scored(draw, ok, check(ok), *[check(True, source="red_lines")] * 3)
+
+    decided = decide(CASES, script, Policy(risk="B"), reference=None)
+
+    assert decided.outcome.reason.startswith("Exact checks pass at 50%")
+
+
+def test_an_empty_answer_fails_all_checks_of_its_case():
+    cases = [case.model_copy(update={"checks": (Check(kind="valid_json"),) * 4}) for case in CASES]
+
+    def script(draw):
+        if int(draw.case_id[1:]) < 50:
+            return scored(draw, 1, *[check(True)] * 4)
+        return scored(draw, 0, check(False, source="answer"))
+
+    assert decide(cases, script, Policy(risk="B"), reference=None).verdict == "fail"
 
 
 def test_a_plain_miss_needs_no_more_runs():

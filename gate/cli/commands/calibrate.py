@@ -46,8 +46,8 @@ def command(**given: Any) -> None:
 def _write_sheet(given: dict[str, Any]) -> None:
     import shlex
 
-    from gate.report.figures import count
     from gate.report.storage import load_result
+    from gate.wording import count
     from gate.workflows.calibrate.sheet import write_sheet
 
     sheet = given["sheet"]

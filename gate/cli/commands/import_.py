@@ -25,7 +25,7 @@ def command(file: Path, out: Path, dry_run: bool) -> None:
     import os
 
     from gate.report.escaping import one_line
-    from gate.report.figures import count
+    from gate.wording import count
     from gate.workflows.importing.convert import convert, loss_lines, write_files
 
     imported = convert(file, out)

@@ -16,7 +16,7 @@ def command(config: Path | None) -> None:
     from gate.errors import InputError
     from gate.masking import Masker
     from gate.report.escaping import log_text
-    from gate.verdict.wording import count
+    from gate.wording import count
     from gate.workflows.lint import lint
 
     report = lint(Path.cwd(), config)

@@ -5,7 +5,8 @@ from typing import Protocol
 
 from gate.errors import GateError
 from gate.records.monitor_history import Notice
-from gate.report.escaping import one_line, shorten
+from gate.report.escaping import one_line
+from gate.wording import shorten
 
 SECONDS_TO_ANSWER = 15
 _MARKS = {"critical": "🔴 ", "warning": "🟠 ", None: ""}

@@ -11,8 +11,8 @@ from gate.monitor.store.suggestions import Suggestion
 from gate.monitor.store.tracks import StoredTrack
 from gate.monitor.times import show_time
 from gate.records.monitor_history import BakeOff, Notice
-from gate.report.escaping import shorten
-from gate.report.figures import count, signed
+from gate.report.figures import signed
+from gate.wording import count, shorten
 
 _MOST_DETAILS = 6
 _LONGEST_QUOTE = 400

@@ -3,8 +3,8 @@
 from gate.monitor.store.alerts import Alert
 from gate.monitor.times import show_time
 from gate.records.monitor_history import BakeOff, ScoreChange, Signal, VersionChange
-from gate.report.escaping import shorten
-from gate.report.figures import NOTHING, count, points, signed
+from gate.report.figures import signed
+from gate.wording import NOTHING, count, points, shorten
 
 COLOURS = {"warning": "amber", "critical": "red"}
 TONES = {"warning": "warn", "critical": "bad", None: "plain"}

@@ -11,7 +11,7 @@ from gate.monitor.overview import SuiteOverview, by_day
 from gate.monitor.series import column, mean, summarize
 from gate.monitor.store.scores import Scored
 from gate.monitor.times import DAY, day_of, show_time
-from gate.report.figures import count
+from gate.wording import count
 
 WIDTH, HEIGHT = 1020, 300
 LEFT, RIGHT, TOP, BOTTOM = 20, WIDTH - 34, 28, HEIGHT - 28

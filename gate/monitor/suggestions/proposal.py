@@ -8,8 +8,8 @@ from gate.checks.json_text import embedded_objects
 from gate.checks.subject import Undecidable
 from gate.monitor.store.scores import Judged
 from gate.records.answer import Message, Request
-from gate.report.escaping import shorten
 from gate.suite.prompts import Prompt
+from gate.wording import shorten
 
 _LONGEST_TEXT = 2000
 _TASK = """\

@@ -8,9 +8,10 @@ from gate.records.blame import Blame, Cause
 from gate.records.case import Case
 from gate.records.result import SuiteResult
 from gate.records.sample import ANCHOR, NO_PROMPT, Draw
-from gate.report.figures import count, listing, percent
+from gate.report.figures import listing
 from gate.run.sampler import Sampler, Session, open_sampler
 from gate.suite.variant import Variant
+from gate.wording import count, percent
 from gate.workflows.blame.dissection import Dissection
 from gate.workflows.blame.lab import Lab, Probe, Reverted
 from gate.workflows.blame.search import Search

@@ -1,7 +1,8 @@
 """A calibration as text for a terminal."""
 
 from gate.report.console import Console
-from gate.report.figures import money, percent, points
+from gate.report.figures import money
+from gate.wording import percent, points
 from gate.workflows.calibrate.agreement import Rate
 from gate.workflows.calibrate.measure import Calibration, Disagreement
 

@@ -12,8 +12,8 @@ from gate.errors import InputError
 from gate.records.answer import Answer, Fault, Message
 from gate.records.case import DEFAULT_CATEGORY, Case
 from gate.records.sample import CheckResult, Score
-from gate.report.escaping import shorten
 from gate.suite.values import as_text
+from gate.wording import shorten
 from gate.workflows.compare_files.runs import Run, Side
 
 _PROVIDER_ERROR = 2

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from gate.errors import GateError, InputError
 from gate.files import write_whole
-from gate.report.escaping import one_line, shorten
-from gate.report.figures import count
+from gate.report.escaping import one_line
 from gate.suite.check_values import as_json
 from gate.suite.documents import read_document
 from gate.suite.lint import lint_suite
 from gate.suite.problems import Problems
 from gate.suite.project import load_project
+from gate.wording import count, shorten
 from gate.workflows.importing.draft import Draft, as_yaml
 from gate.workflows.importing.github_models import import_github_models
 from gate.workflows.importing.origin import Origin, repository_root
