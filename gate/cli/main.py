@@ -1,5 +1,7 @@
 """The `gate` command: finds the subcommands and turns errors into messages and exit codes."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -58,4 +60,6 @@ def main() -> None:
     # A CI system's SIGTERM unwinds like Ctrl-C, so that answers are saved and checks closed.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # The last search for cycles frees nothing that exiting would not, and is 15% of a short run.
+    atexit.register(gc.freeze)
     gate(prog_name="gate")
