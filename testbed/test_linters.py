@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from gate.workflows.init_github import UNPUBLISHED
+from gate.workflows.init.github_files import UNPUBLISHED
 from testbed.places import PROJECT, TOOLS
 from tests.support import github_openapi
 

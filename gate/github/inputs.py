@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from gate.errors import InputError
 from gate.records.policy import FULL_RUNS, Mode
-from gate.workflows.init_names import DEFAULT_CONFIG, gate_name
+from gate.workflows.check_names import DEFAULT_CONFIG, gate_name
 
 
 class Inputs:

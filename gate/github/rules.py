@@ -7,7 +7,7 @@ from gate.github.task import Task
 from gate.suite.config import Config
 from gate.suite.config_file import read_config
 from gate.suite.sources import GitTree
-from gate.workflows.init_names import branch_name, release_name
+from gate.workflows.check_names import branch_name, release_name
 
 
 def read_rules(task: Task, remote: Remote, config_path: str) -> Config:

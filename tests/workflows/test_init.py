@@ -9,7 +9,7 @@ import yaml
 from click.testing import CliRunner
 
 from gate.cli.main import gate
-from gate.workflows import init_github
+from gate.workflows.init import github_files
 from tests.support.github_hub import Hub
 from tests.support.github_project import CHECK, KEY, RELEASE_CHECK, conclusion, config, propose
 
@@ -121,10 +121,10 @@ def test_bad_input_writes_nothing(repo, files, arguments, said):
     [
         ("https://github.com/some/copy.git", "some/copy@abc"),
         ("ssh://git@github.com/some/copy", "some/copy@abc"),
-        ("file:///tmp/copy", init_github.UNPUBLISHED),
+        ("file:///tmp/copy", github_files.UNPUBLISHED),
     ],
 )
 def test_the_action_is_the_commit_that_was_installed(monkeypatch, url, action):
     origin = json.dumps({"url": url, "vcs_info": {"commit_id": "abc"}})
-    monkeypatch.setattr(init_github.metadata.PathDistribution, "read_text", lambda *_: origin)
-    assert init_github.installed_action() == action
+    monkeypatch.setattr(github_files.metadata.PathDistribution, "read_text", lambda *_: origin)
+    assert github_files.installed_action() == action

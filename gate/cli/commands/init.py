@@ -66,8 +66,8 @@ def command(
     from gate.records.target import ModelSpec
     from gate.report.escaping import one_line
     from gate.suite.git import Repository
-    from gate.workflows.init import Wishes, initialize
-    from gate.workflows.init_github import installed_action
+    from gate.workflows.init.github_files import installed_action
+    from gate.workflows.init.scaffold import Wishes, initialize
     from gate.workflows.local_change import locate_config
 
     repository = Repository.discover(Path.cwd())

@@ -17,15 +17,15 @@ from gate.suite.config_file import read_config
 from gate.suite.git import Repository
 from gate.suite.schema import config_schema
 from gate.suite.sources import Overlay, WorkingTree
-from gate.workflows.init_github import (
+from gate.workflows.check_names import DEFAULT_CONFIG, gate_name, release_name
+from gate.workflows.init.github_files import (
     UNPUBLISHED,
     code_owners,
     key_variables,
     ruleset,
     ruleset_patterns,
 )
-from gate.workflows.init_names import DEFAULT_CONFIG, gate_name, release_name
-from gate.workflows.init_suites import starter_suites
+from gate.workflows.init.suites import starter_suites
 
 SCHEMA_FILE = "gate.schema.json"
 
@@ -133,7 +133,7 @@ def _next_steps(
 
 
 def _render(template: str, **values: object) -> str:
-    folder = files("gate.workflows") / "init_templates"
+    folder = files("gate.workflows.init") / "templates"
     environment = Environment(
         loader=DictLoader({file.name: file.read_text("utf-8") for file in folder.iterdir()}),
         # Workflows have double braces of their own.
