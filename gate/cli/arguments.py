@@ -24,9 +24,9 @@ def state_folder(repository: Repository, given: Mapping[str, Any]) -> Path:
 
 
 def change_from(given: Mapping[str, Any]) -> Change:
-    change = local_change(Path.cwd(), given["config"], given["base"])
+    written = (given.get(name) for name in (*REPORT_KINDS, "cache_dir", "patch"))
+    change = local_change(Path.cwd(), given["config"], given["base"], tuple(filter(None, written)))
     failures = last_failures(state_folder(change.repository, given)) if given["failed"] else None
-    written = [given.get(name) for name in (*REPORT_KINDS, "cache_dir", "patch")]
     return replace(
         change,
         mode=given["mode"],
@@ -34,7 +34,6 @@ def change_from(given: Mapping[str, Any]) -> Change:
         against_none=given["against_none"],
         part=given["suite"],
         selection=Selection(given["category"], given["tag"], failures),
-        outputs=tuple(path for path in written if path),
     )
 
 

@@ -53,6 +53,11 @@ class WorkingTree(FileSource):
             or not (f"{path}/".startswith(self._outputs) or _LITTER.search(path))
         }
 
+    @property
+    def has_unstaged_files(self) -> bool:
+        """Edited ones, or new ones that a run could read."""
+        return bool(self._touched)
+
     @cached_property
     def files(self) -> dict[str, str]:
         modes = {path: mode for path, (mode, _) in self._index.items()}

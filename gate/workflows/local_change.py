@@ -5,6 +5,7 @@ from pathlib import Path
 from gate.errors import InputError
 from gate.records.result import Revision
 from gate.suite.git import Repository
+from gate.suite.sources import WorkingTree
 from gate.workflows.change import Change
 
 CONFIG_NAME = "gate.yml"
@@ -27,7 +28,9 @@ def locate_config(repository: Repository, folder: Path, given: Path | None) -> s
     return path_in_repository(repository, home / CONFIG_NAME)
 
 
-def local_change(folder: Path, config: Path | None, base_ref: str | None) -> Change:
+def local_change(
+    folder: Path, config: Path | None, base_ref: str | None, outputs: tuple[Path, ...]
+) -> Change:
     repository = Repository.discover(folder)
     commit = repository.resolve("HEAD")
     base = branch = None
@@ -35,6 +38,7 @@ def local_change(folder: Path, config: Path | None, base_ref: str | None) -> Cha
         ref = base_ref or repository.default_branch()
         base = Revision(name=ref, commit=repository.merge_base("HEAD", ref))
         branch = _branch_named(repository, ref)
+    uncommitted = repository.is_dirty() or WorkingTree(repository.root, outputs).has_unstaged_files
     return Change(
         repository=repository,
         config_path=locate_config(repository, folder, config),
@@ -42,9 +46,10 @@ def local_change(folder: Path, config: Path | None, base_ref: str | None) -> Cha
         head=Revision(
             name=repository.current_branch() or "HEAD",
             commit=commit,
-            uncommitted_changes=repository.is_dirty(),
+            uncommitted_changes=uncommitted,
         ),
         target_branch=branch,
+        outputs=outputs,
     )
 
 

@@ -14,6 +14,14 @@ def test_nothing_changed_makes_no_call(repo, server):
     assert run(repo, "--all").result["suites"][0]["status"] == "ran"
 
 
+def test_a_new_file_is_an_uncommitted_change_but_the_gates_report_is_not(repo, server):
+    start(repo, server, {"gate.yml": config(server, dataset="*.jsonl")})
+    for _ in range(2):
+        assert "uncommitted changes" not in run(repo, "--markdown", "report.md").stdout
+    repo.write({"more.jsonl": [cases()[0] | {"id": "new", "input": "refunds, new"}]})
+    assert "uncommitted changes" in run(repo, "--markdown", "report.md").stdout
+
+
 def test_a_broken_category_fails_and_the_tree_is_untouched(repo, server):
     start(repo, server)
     base = repo.git("rev-parse", "HEAD")
