@@ -69,6 +69,14 @@ class Belief:
         rule = int(self._posterior.argmax())
         return Explanation(*self._rules[rule], float(self._posterior[rule]))
 
+    def surest_unit(self) -> Explanation:
+        """The unit likeliest to harm by itself, whether or not another one does too."""
+        chances = self.suspicion().copy()
+        in_pairs = self._posterior[self._units :][: len(self._first)]
+        for members in (self._first, self._second):
+            np.add.at(chances, members, in_pairs)
+        return Explanation("one", (int(chances.argmax()),), float(chances.max()))
+
     def chance_of_harm(self, mixtures: Flags) -> Floats:
         """Mixtures by cases."""
         return np.asarray(self._harms(mixtures) @ self._rule_of_case.T).clip(0, 1)

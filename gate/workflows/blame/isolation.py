@@ -15,6 +15,7 @@ from gate.workflows.blame.rates import Floats, Rates
 _SURE_ENOUGH = 0.95
 # Reverting a harmless unit passes this e-value at most once in 20 tries.
 _LOG_CONFIRMED = log(20)
+_SHARE_FOR_A_SECOND_CAUSE = 0.25
 _RANDOM_MIXTURES = 45
 _MOST_IN_A_ROUND = 12
 
@@ -38,9 +39,15 @@ class Isolation:
 
     async def run(self, most_calls: int) -> Isolated | None:
         """None where the calls run out first."""
-        limit = self._lab.calls + most_calls
+        limit = settle_at = self._lab.calls + most_calls
         while True:
             best = self._belief.best()
+            # A noisy case can keep a second cause open for ever; it must not cost us the first.
+            if clear := self._clear_cause():
+                patience = (limit - self._lab.calls) * _SHARE_FOR_A_SECOND_CAUSE
+                settle_at = min(settle_at, self._lab.calls + ceil(patience))
+                if self._lab.calls >= settle_at:
+                    best = clear
             contrasts = {unit: self._contrast(best, unit) for unit in best.units}
             unconfirmed = [
                 (unit, contrast)
@@ -57,6 +64,12 @@ class Isolation:
             )
             if not await step:
                 return None
+
+    def _clear_cause(self) -> Explanation | None:
+        """A unit that surely harms, and whose revert alone mends a case."""
+        surest = self._belief.surest_unit()
+        mends = self._sway(self._contrast(surest, *surest.units)).max()
+        return surest if min(surest.chance, mends) >= _SURE_ENOUGH else None
 
     def _reverted(self, applied: Flags) -> Reverted:
         return self._already.union(*compress(self._units, ~applied))
