@@ -77,15 +77,22 @@ def compare(title: str, values: list[float], spelling: str, goal: str) -> None:
 
 
 def time_start_up(contest: Contest) -> None:
-    theirs = typical([contest.run_promptfoo("--help") for _ in range(3)]).wall
-    helps = [measure([GATE, "--help"], contest.folder, contest.server) for _ in range(9)]
-    unchanged = [contest.gate(100, workload.PROMPT) for _ in range(9)]
-    ours = typical(helps).wall
-    ratio = f"{ours / theirs:.2f} of promptfoo"
-    print_row(["`--help`", "", f"{theirs:.2f} s", f"{ours:.2f} s", ratio, "0.4 s"])
-    cost = typical(unchanged)
-    title = f"100 cases, nothing changed, {cost.calls} calls"
-    print_row([title, "", "", f"{cost.wall:.2f} s", "", "0.4 s"])
+    turns = [
+        (
+            contest.run_promptfoo("--help"),
+            measure([GATE, "--help"], contest.folder, contest.server),
+            contest.gate(100, workload.PROMPT),
+        )
+        for _ in range(15)
+    ]
+    theirs, helped, unchanged = map(typical, zip(*turns, strict=True))
+    rows = (
+        ("`--help`", f"{theirs.wall:.2f} s", helped),
+        (f"100 cases, nothing changed, {unchanged.calls} calls", "", unchanged),
+    )
+    for title, peer, ours in rows:
+        ratio = f"{ours.wall / theirs.wall:.2f} of promptfoo's `--help`"
+        print_row([title, "", peer, f"{ours.wall:.2f} s", ratio, "0.4 s"])
 
 
 def time_slow_provider(contest: Contest) -> None:
