@@ -110,9 +110,6 @@ class Repository:
         tags = self._ask(*order, "--no-column", "--", pattern)
         return tags.splitlines()[0] if tags else None
 
-    def is_dirty(self) -> bool:
-        return bool(self.run("status", "--porcelain", "--untracked-files=no"))
-
     @cached_property
     def objects(self) -> "ObjectReader":
         return ObjectReader(self.root)

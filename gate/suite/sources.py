@@ -46,17 +46,16 @@ class WorkingTree(FileSource):
         listed = self._list("--modified", "--others", "--exclude-standard")
         if listed is None:
             listed = [path.relative_to(self.root).as_posix() for path in self.root.rglob("*")]
-        return {
-            path.rstrip("/")
-            for path in listed
-            if path in self._index
-            or not (f"{path}/".startswith(self._outputs) or _LITTER.search(path))
-        }
+        return {path.rstrip("/") for path in listed if path in self._index or self._counts(path)}
 
-    @property
-    def has_unstaged_files(self) -> bool:
-        """Edited ones, or new ones that a run could read."""
-        return bool(self._touched)
+    def _counts(self, untracked: str) -> bool:
+        return not (f"{untracked}/".startswith(self._outputs) or _LITTER.search(untracked))
+
+    def is_dirty(self) -> bool:
+        """Whether anything that a run could read differs from the commit."""
+        status = self._git.run("status", "--porcelain", "-z", "--untracked-files=all")
+        entries = os.fsdecode(status).split("\0")[:-1]
+        return any(not entry.startswith("?? ") or self._counts(entry[3:]) for entry in entries)
 
     @cached_property
     def files(self) -> dict[str, str]:

@@ -38,7 +38,6 @@ def local_change(
         ref = base_ref or repository.default_branch()
         base = Revision(name=ref, commit=repository.merge_base("HEAD", ref))
         branch = _branch_named(repository, ref)
-    uncommitted = repository.is_dirty() or WorkingTree(repository.root, outputs).has_unstaged_files
     return Change(
         repository=repository,
         config_path=locate_config(repository, folder, config),
@@ -46,7 +45,7 @@ def local_change(
         head=Revision(
             name=repository.current_branch() or "HEAD",
             commit=commit,
-            uncommitted_changes=uncommitted,
+            uncommitted_changes=WorkingTree(repository.root, outputs).is_dirty(),
         ),
         target_branch=branch,
         outputs=outputs,

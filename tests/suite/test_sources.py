@@ -25,7 +25,7 @@ def test_a_commit_is_read_without_touching_the_tree_or_the_index(repo):
     with tree.checkout() as folder:
         assert (folder / "a.txt").read_text() == "old"
     assert tree.digest(["**"]) != WorkingTree(repo.path).digest(["**"])
-    assert repository.is_dirty()
+    assert WorkingTree(repo.path).is_dirty()
     assert not folder.exists()
     assert (repo.path / "a.txt").read_text() == "edited"
     assert (repo.path / ".git/index").read_bytes() == index
