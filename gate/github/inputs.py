@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from gate.errors import InputError
 from gate.records.policy import FULL_RUNS, Mode
-from gate.workflows.check_names import DEFAULT_CONFIG, gate_name
+from gate.suite.config import DEFAULT_CONFIG
+from gate.workflows.check_names import gate_name
 
 
 class Inputs:

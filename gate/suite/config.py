@@ -12,6 +12,8 @@ from gate.records.target import McpServerSpec, ModelSpec, ProgramSpec, ToolSpec
 from gate.suite import limits, paths
 from gate.suite.values import as_text
 
+DEFAULT_CONFIG = "gate.yml"
+
 
 def _as_texts(value: Any) -> Any:
     if isinstance(value, dict):

@@ -11,7 +11,7 @@ from gate.records.finding import Acceptance, Finding
 from gate.records.policy import Mode
 from gate.records.result import Revision
 from gate.suite.alignment import Alignment, SuitePair, align
-from gate.suite.config import Config
+from gate.suite.config import DEFAULT_CONFIG, Config
 from gate.suite.git import GitError, Repository
 from gate.suite.lint import lint_suite
 from gate.suite.problems import Problems
@@ -25,7 +25,7 @@ from gate.workflows.selection import Selection
 @dataclass(frozen=True, kw_only=True)
 class Change:
     repository: Repository
-    config_path: str = "gate.yml"
+    config_path: str = DEFAULT_CONFIG
     # None: no baseline. A revision whose commit cannot be read makes the run inconclusive.
     base: Revision | None
     head: Revision

@@ -1,6 +1,6 @@
 """The names of the check run, which the Action writes and the rulesets of `gate init` require."""
 
-DEFAULT_CONFIG = "gate.yml"
+from gate.suite.config import DEFAULT_CONFIG
 
 
 def gate_name(config_path: str) -> str:

@@ -16,6 +16,7 @@ from gate.records.result import Result, Spend, SuiteResult
 from gate.run.progress import Progress
 from gate.run.settings import CallSettings
 from gate.suite.alignment import SuitePair
+from gate.suite.config import DEFAULT_CONFIG
 from gate.workflows.change import Change, Scope, scope_change, without_retired
 from gate.workflows.lineup import Lineup, line_up
 from gate.workflows.results import add_spend, decided, undecided
@@ -221,7 +222,7 @@ def _reproduce(change: Change, result: Result) -> str:
         remote = branch and change.repository.resolve(f"refs/remotes/origin/{branch}")
         named = f"origin/{branch}" if remote else branch
         words += ["--base", named or (change.base.commit or "")[:12] or change.base.name]
-    if change.config_path != "gate.yml":
+    if change.config_path != DEFAULT_CONFIG:
         words += ["--config", change.config_path]
     if change.mode:
         words += ["--mode", change.mode]

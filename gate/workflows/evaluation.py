@@ -12,6 +12,7 @@ from gate.run.progress import Progress
 from gate.run.sampler import Session
 from gate.run.settings import CallSettings
 from gate.run.tasks import run_together
+from gate.suite.config import DEFAULT_CONFIG
 from gate.workflows.lineup import Lineup
 from gate.workflows.suite_run import run_suite, suite_findings
 
@@ -34,7 +35,7 @@ class Evaluator:
     masker: Masker
     progress: Progress = field(default_factory=Progress)
     stop_at_red_line: bool = False
-    config_path: str = "gate.yml"
+    config_path: str = DEFAULT_CONFIG
     blame_calls: int = 0
 
     def evaluate(self, lineups: Sequence[Lineup]) -> Evaluation:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from gate.errors import InputError
 from gate.records.result import Revision
+from gate.suite.config import DEFAULT_CONFIG
 from gate.suite.git import Repository
 from gate.suite.sources import WorkingTree
 from gate.workflows.change import Change
-
-CONFIG_NAME = "gate.yml"
 
 
 def path_in_repository(repository: Repository, path: Path) -> str:
@@ -24,8 +23,8 @@ def locate_config(repository: Repository, folder: Path, given: Path | None) -> s
         return path_in_repository(repository, folder / given)
     root, folder = repository.root.resolve(), folder.resolve()
     inside = [place for place in (folder, *folder.parents) if place.is_relative_to(root)]
-    home = next((place for place in inside if (place / CONFIG_NAME).exists()), root)
-    return path_in_repository(repository, home / CONFIG_NAME)
+    home = next((place for place in inside if (place / DEFAULT_CONFIG).exists()), root)
+    return path_in_repository(repository, home / DEFAULT_CONFIG)
 
 
 def local_change(

@@ -9,6 +9,7 @@ from gate.errors import GateError, InputError
 from gate.files import write_whole
 from gate.report.escaping import one_line
 from gate.suite.check_values import as_json
+from gate.suite.config import DEFAULT_CONFIG
 from gate.suite.documents import read_document
 from gate.suite.lint import lint_suite
 from gate.suite.problems import Problems
@@ -18,7 +19,6 @@ from gate.workflows.importing.draft import Draft, as_yaml
 from gate.workflows.importing.github_models import import_github_models
 from gate.workflows.importing.origin import Origin, repository_root
 from gate.workflows.importing.promptfoo import import_promptfoo
-from gate.workflows.local_change import CONFIG_NAME
 from gate.workflows.local_files import read_local
 
 _PROMPTFOO_KEYS = {"prompts", "providers", "targets", "tests"}
@@ -40,9 +40,9 @@ def convert(file: Path, out: Path) -> Imported:
         problem = "It is neither a promptfoo config nor a GitHub Models prompt."
         raise InputError(problem, file=str(file), mend="Name a file with `prompts` or `messages`.")
     source, out = file.resolve(), out.resolve()
-    if os.path.lexists(out / CONFIG_NAME):
+    if os.path.lexists(out / DEFAULT_CONFIG):
         mend = "Import into another folder with --out, then copy the suites over."
-        raise InputError("It exists, and is never overwritten.", file=CONFIG_NAME, mend=mend)
+        raise InputError("It exists, and is never overwritten.", file=DEFAULT_CONFIG, mend=mend)
     draft = Draft(out, repository_root(out) or out)
     with draft.carrying("setting", file.name):
         if "messages" in config:
@@ -52,7 +52,9 @@ def convert(file: Path, out: Path) -> Imported:
     if not draft.suites:
         causes = "".join(f"\n  {line}" for line in loss_lines(draft))
         raise InputError(f"Nothing could be imported.{causes}", file=str(file))
-    draft.new_files[out / CONFIG_NAME] = _config_text(draft, file.name, config.get("description"))
+    draft.new_files[out / DEFAULT_CONFIG] = _config_text(
+        draft, file.name, config.get("description")
+    )
     return _linted(draft)
 
 
@@ -81,7 +83,7 @@ def _linted(draft: Draft) -> Imported:
     problems = Problems()
     counts = {}
     with problems.collect():
-        path = posixpath.normpath((draft.out / CONFIG_NAME).relative_to(draft.root).as_posix())
+        path = posixpath.normpath((draft.out / DEFAULT_CONFIG).relative_to(draft.root).as_posix())
         for name, suite in load_project(draft, path, problems).suites.items():
             counts[name] = len(suite.cases)
             problems.add(*lint_suite(suite))

@@ -12,12 +12,12 @@ from jinja2 import DictLoader, Environment, StrictUndefined
 
 from gate.files import write_whole
 from gate.records.target import ModelSpec
-from gate.suite.config import Config
+from gate.suite.config import DEFAULT_CONFIG, Config
 from gate.suite.config_file import read_config
 from gate.suite.git import Repository
 from gate.suite.schema import config_schema
 from gate.suite.sources import Overlay, WorkingTree
-from gate.workflows.check_names import DEFAULT_CONFIG, gate_name, release_name
+from gate.workflows.check_names import gate_name, release_name
 from gate.workflows.init.github_files import (
     UNPUBLISHED,
     code_owners,
